@@ -1,0 +1,130 @@
+"""What publishers send on `gainline/feed/LEAGUE/GAME`. The JSON Schema is generated from these."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Side = Literal["home", "away"]
+Mode = Literal["live", "replay"]
+Phase = Literal["scrimmage", "kickoff", "try"]
+Status = Literal["scheduled", "delayed", "in_progress", "final"]
+PlayKind = Literal[
+    "run",
+    "pass",
+    "kneel",
+    "spike",
+    "punt",
+    "field_goal",
+    "kickoff",
+    "extra_point",
+    "two_point",
+    "penalty",
+    "other",
+    "timeout",
+    "period_end",
+    "note",
+]
+# Rows of a play log at which no ball is snapped or kicked.
+MARKER_KINDS = frozenset({"timeout", "period_end", "note"})
+
+Name = Annotated[str, Meta(min_length=1, max_length=64)]
+Revision = Annotated[float, Meta(ge=0, description="When this was observed, in Unix seconds.")]
+Score = Annotated[int, Meta(ge=0, le=250)]
+Period = Annotated[int, Meta(ge=1, le=30, description="1 to 4, then overtimes from 5.")]
+Clock = Annotated[float, Meta(ge=0, le=900, description="Seconds left in the period.")]
+Down = Annotated[int, Meta(ge=1, le=4)]
+Yards = Annotated[int, Meta(ge=1, le=99)]
+Timeouts = Annotated[int, Meta(ge=0, le=3)]
+Season = Annotated[int, Meta(ge=1974, le=2100, description="The year in which it began.")]
+Spread = Annotated[float, Meta(ge=-70, le=70, description="Positive when home is favoured.")]
+Total = Annotated[float, Meta(ge=10, le=150, description="The points expected of both sides.")]
+
+
+def opponent(side: Side) -> Side:
+    return "away" if side == "home" else "home"
+
+
+class Strict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A misspelt field is refused, because read as unknown it would put a wrong number on air."""
+
+
+class Envelope(Strict, frozen=True, kw_only=True):
+    v: Literal[1] = 1
+    mode: Mode = "live"
+    run: Name | None = None
+    backfill: bool = False
+
+
+class Fact(Envelope, frozen=True, kw_only=True, tag_field="type"):
+    revision: Revision
+
+
+class GameInfo(Fact, frozen=True, kw_only=True, tag="game"):
+    """Who is playing, and what was known before kickoff."""
+
+    home_team: Name
+    away_team: Name
+    season: Season
+    postseason: bool = False
+    neutral_site: bool = False
+    spread: Spread | None = None
+    total: Total | None = None
+
+
+class Situation(Strict, frozen=True, kw_only=True):
+    """The score and the ball. `possession` is the side that snaps or kicks it."""
+
+    home_score: Score
+    away_score: Score
+    phase: Phase | None = None
+    possession: Side | None = None
+    down: Down | None = None
+    distance: Yards | None = None
+    yards_to_goal: Yards | None = None
+
+
+class Play(Fact, frozen=True, kw_only=True, tag="play"):
+    """One row of the play log. Send it again with a later `revision` to correct it."""
+
+    id: Name
+    order: float
+    kind: PlayKind
+    period: Period
+    clock_s: Clock | None = None
+    before: Situation | None = None
+    after: Situation | None = None
+    home_timeouts: Timeouts | None = None
+    away_timeouts: Timeouts | None = None
+    yards: Annotated[int, Meta(ge=-110, le=110)] | None = None
+    turnover: bool = False
+    clock_stopped: bool | None = None
+    text: Annotated[str, Meta(max_length=2000)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind in MARKER_KINDS:
+            return
+        if self.before is None or self.before.possession is None:
+            raise ValueError(f"a {self.kind} needs `before`, with the score and `possession`")
+        if self.after is None:
+            raise ValueError(f"a {self.kind} needs `after`, with at least the score")
+
+
+class Deletion(Fact, frozen=True, kw_only=True, tag="delete"):
+    """Withdraws a play."""
+
+    id: Name
+
+
+class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
+    """Where the game stands. A final may carry the official score."""
+
+    status: Status
+    home_score: Score | None = None
+    away_score: Score | None = None
+
+    def __post_init__(self) -> None:
+        if (self.home_score is None) != (self.away_score is None):
+            raise ValueError("give both `home_score` and `away_score`, or neither")
+
+
+FeedEvent = GameInfo | Play | Deletion | GameStatus

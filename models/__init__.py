@@ -1,0 +1,1 @@
+"""Features, inference and shipped artifacts. Arrays in, arrays out."""

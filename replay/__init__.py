@@ -1,0 +1,1 @@
+"""File readers, pacing, simulators and sample games."""

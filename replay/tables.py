@@ -1,0 +1,162 @@
+"""Tables as people save them: parquet or delimited text, gzipped or not, told apart by content."""
+
+import csv
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from replay.files import InputError, Report, read_content
+
+ColumnType = type[str] | type[int] | type[float] | type[bool]
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_LINES = 50
+_HEADER_WITHIN_BYTES = 1 << 19
+_COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
+_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_PROBLEMS_SHOWN_PER_COLUMN = 3
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    # Lower-case names with underscores, to the names as the file spells them.
+    columns: Mapping[str, str]
+    _read: Callable[[list[str]], pl.DataFrame]
+
+    def require(self, names: Collection[str], layout: str) -> None:
+        if missing := [name for name in names if name not in self.columns]:
+            raise InputError(f"{self.path} lacks columns that {layout} needs: {', '.join(missing)}")
+
+    def select(self, types: Mapping[str, ColumnType], report: Report) -> pl.DataFrame:
+        """Those columns, with those types, and `row`, which counts from the header.
+
+        An absent column is all null. A cell that is not of its type is reported and made null.
+        """
+        present = {self.columns[name]: name for name in types if name in self.columns}
+        with _naming_the_file(self.path):
+            raw = self._read(list(present)).rename(present)
+        raw = (
+            raw.with_columns(_blank_to_null(pl.col(pl.String)))
+            .with_columns(pl.col(pl.Float32, pl.Float64).fill_nan(None))
+            .with_row_index("row", offset=1)
+            .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
+            .with_columns(pl.lit(None).alias(name) for name in types if name not in self.columns)
+        )
+        typed = raw.select("row", *(_cast(name, raw.schema[name], types[name]) for name in types))
+        for name, wanted in types.items():
+            if typed[name].null_count() > raw[name].null_count():
+                self._report_cells(raw.filter(typed[name].is_null()), name, wanted, report)
+        return typed
+
+    def _report_cells(
+        self, rows: pl.DataFrame, name: str, wanted: ColumnType, report: Report
+    ) -> None:
+        cells = rows.select("row", name).drop_nulls()
+        expected = {int: "a whole number", float: "a number", bool: "true or false"}[wanted]
+        for row, value in cells.head(_PROBLEMS_SHOWN_PER_COLUMN).rows():
+            report(f"{self.path}, row {row}: {name} is {str(value)[:40]!r}, not {expected}")
+        if (more := cells.height - _PROBLEMS_SHOWN_PER_COLUMN) > 0:
+            report(f"{self.path}: {more} more cells of {name} are not {expected}")
+
+
+def open_table(path: Path, content: bytes | None = None) -> Table:
+    data = read_content(path) if content is None else content
+    with _naming_the_file(path):
+        if data.startswith(b"PAR1"):
+            names = list(pl.read_parquet_schema(data))
+            return Table(
+                path, _by_plain_name(path, names), lambda c: pl.read_parquet(data, columns=c)
+            )
+        return _open_delimited(path, data)
+
+
+def _open_delimited(path: Path, data: bytes) -> Table:
+    lines = data[:_HEADER_WITHIN_BYTES].splitlines(keepends=True)[:_HEADER_WITHIN_LINES]
+    # The header is the line, and the separator the one, that give the most column-like names.
+    name_count, offset, separator, names, line_end = 0, 0, ",", [""], "\n"
+    line_offset = 0
+    for line in lines:
+        text = line.decode("utf-8-sig", errors="replace")
+        line_offset += len(line)
+        for candidate in _SEPARATORS:
+            cells = next(csv.reader([text], delimiter=candidate), [])
+            count = len({name for name in map(_plain, cells) if _COLUMN_NAME.fullmatch(name)})
+            if count > name_count and "\0" not in text:
+                name_count, offset, separator, names = count, line_offset, candidate, cells
+                line_end = "\r" if text.endswith("\r") else "\n"
+    if name_count < 2:
+        raise InputError(
+            f"{path} is not parquet, and has no header row in UTF-8 text in its first "
+            f"{_HEADER_WITHIN_LINES} lines. From a spreadsheet, save it as CSV UTF-8."
+        )
+
+    def read(wanted: list[str]) -> pl.DataFrame:
+        positions = sorted(names.index(name) for name in wanted)
+        # A header of our own, so that blank or repeated names elsewhere in the row do no harm.
+        header = (separator.join(map(str, range(len(names)))) + line_end).encode()
+        frame = pl.read_csv(
+            header + data[offset:],
+            columns=[str(position) for position in positions],
+            separator=separator,
+            eol_char=line_end,
+            infer_schema=False,
+            encoding="utf8-lossy",
+        )
+        return frame.rename({str(position): names[position] for position in positions})
+
+    return Table(path, _by_plain_name(path, names), read)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s.\-]+", "_", name.strip().lower())
+
+
+def _by_plain_name(path: Path, names: list[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for name in names:
+        if _plain(name) in columns and _plain(name):
+            raise InputError(f"{path} has two columns named {name!r}: remove or rename one")
+        columns[_plain(name)] = name
+    return columns
+
+
+def _blank_to_null(text: pl.Expr) -> pl.Expr:
+    stripped = text.str.strip_chars()
+    return pl.when(~stripped.str.to_lowercase().is_in(_BLANKS)).then(stripped).name.keep()
+
+
+def _cast(name: str, stored: pl.DataType, wanted: ColumnType) -> pl.Expr:
+    column = pl.col(name)
+    if wanted is str:
+        # An id that passed through a float column comes back as 44.0.
+        text = column.cast(pl.String)
+        return text.str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    if stored == pl.String:
+        column = column.str.replace("\u2212", "-", literal=True)
+        if wanted is bool:
+            column = column.str.to_lowercase().replace(_TRUTHS)
+        if wanted is int:
+            # In a whole number, a mark before exactly three digits can only group thousands.
+            grouped = column.str.contains(r"^-?[1-9]\d{0,2}([,.\s']\d{3})+$")
+            column = pl.when(grouped).then(column.str.replace_all(r"[,.\s']", "")).otherwise(column)
+        column = column.str.replace(",", ".", literal=True)
+    number = column.cast(pl.Float64, strict=False)
+    if wanted is float:
+        return pl.when(number.is_finite()).then(number).alias(name)
+    if wanted is bool:
+        return (number != 0).alias(name)
+    return pl.when(number == number.round()).then(number).cast(pl.Int64, strict=False).alias(name)
+
+
+@contextmanager
+def _naming_the_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, csv.Error, OSError) as error:
+        raise InputError(f"cannot read {path}: {str(error).splitlines()[0]}") from error

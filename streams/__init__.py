@@ -1,0 +1,1 @@
+"""MQTT, Redis, the embedded bus and the worker that joins them to the engine."""

@@ -1,0 +1,1 @@
+"""Fitting, ONNX export and evaluation. Needs the `train` extra."""
