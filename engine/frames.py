@@ -10,12 +10,23 @@ from msgspec import Meta
 from engine.events import Clock, Envelope, Name, Period, Side, Strict
 
 FRAMES_PER_S = 10
+MAX_FRAME = 2**31
+MAX_PLAYERS = 60
+MIN_X, MAX_X = -30, 150
+MIN_Y, MAX_Y = -30, 85
+MAX_SPEED_YD_S = 50
 
-AlongField = Annotated[float, Meta(ge=-30, le=150)]
-AcrossField = Annotated[float, Meta(ge=-30, le=85)]
-Velocity = Annotated[float, Meta(ge=-50, le=50, description="Yards a second.")]
-# What an operator or a tracking system marked at this frame.
-Tag = Literal["snap", "punt", "arrival"]
+AlongField = Annotated[float, Meta(ge=MIN_X, le=MAX_X)]
+AcrossField = Annotated[float, Meta(ge=MIN_Y, le=MAX_Y)]
+Velocity = Annotated[
+    float, Meta(ge=-MAX_SPEED_YD_S, le=MAX_SPEED_YD_S, description="Yards a second.")
+]
+FrameNumber = Annotated[
+    int, Meta(ge=0, le=MAX_FRAME, description="Rises by one every tenth of a second.")
+]
+# What an operator or a tracking system marked at this frame. `arrival` is whatever ends a kick's
+# flight. `pass` tells a fake punt from a real one, which motion without a ball height cannot.
+Tag = Literal["snap", "punt", "pass", "arrival"]
 
 
 class Ball(Strict, frozen=True):
@@ -36,9 +47,9 @@ class Frame(Envelope, frozen=True, kw_only=True):
     """The ball and every player at one instant of a play."""
 
     play: Name
-    frame: Annotated[int, Meta(ge=0, le=2**31, description="Rises by one every tenth of a second.")]
+    frame: FrameNumber
     ball: Ball | None = None
-    players: Annotated[tuple[Player, ...], Meta(max_length=60)]
+    players: Annotated[tuple[Player, ...], Meta(max_length=MAX_PLAYERS)]
     tag: Tag | None = None
     period: Period | None = None
     clock_s: Clock | None = None

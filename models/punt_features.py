@@ -1,0 +1,100 @@
+"""One frame of a punt as a row of numbers, for training and serving alike.
+
+Positions are as the paper has them: `x` is yards from the receiving team's goal line, so the
+return goes towards +x and the kick towards -x.
+"""
+
+from collections.abc import Sequence
+from math import hypot
+from typing import NamedTuple
+
+FIELD_WIDTH_YD = 160 / 3
+_TEAM_SIZE = 11
+_DEFENDER_RADIUS_YD = 2
+_BLOCKER_RADIUS_YD = 5
+_ALONE_BY_YD = 8
+
+
+class Mover(NamedTuple):
+    x: float
+    y: float
+    vx: float
+    vy: float
+
+
+class PuntRow(NamedTuple):
+    # The paper's ten. Its defenders are the kicking team.
+    ball_yard_line: float
+    defender_distance_yd: float
+    defenders_near_ball: float
+    blockers_near_ball: float
+    defender_upfield_yd_s: float
+    defender_lateral_yd_s: float
+    ball_to_sideline_yd: float
+    inside_end_zone: float
+    inside_10: float
+    inside_20: float
+    # For the calibration alone.
+    flight_s: float
+    ball_downfield_yd_s: float
+    ball_outward_yd_s: float
+    returner_known: float
+    returner_yard_line: float
+    returner_inside_15_yd: float
+    returner_to_sideline_yd: float
+    returner_speed_yd_s: float
+    returner_upfield_yd_s: float
+    returner_to_ball_yd: float
+    returner_to_flight_line_yd: float
+    returner_room_yd: float
+    returner_second_room_yd: float
+
+
+PAPER_WIDTH = PuntRow._fields.index("flight_s")
+
+
+def punt_row(
+    ball: Mover, kickers: Sequence[Mover], receivers: Sequence[Mover], flight_s: float
+) -> PuntRow:
+    """Each side needs at least two players. The returner is the deepest receiver."""
+    x, y, vx, vy = ball
+    returner, *blockers = sorted(receivers)
+    to_ball_yd = [hypot(kicker.x - x, kicker.y - y) for kicker in kickers]
+    closest_yd = min(to_ball_yd)
+    closest = kickers[to_ball_yd.index(closest_yd)]
+    room_yd = sorted(hypot(kicker.x - returner.x, kicker.y - returner.y) for kicker in kickers)
+    # With a receiver untracked, the deepest in view may be a blocker, unless he stands alone.
+    returner_known = len(receivers) >= _TEAM_SIZE or blockers[0].x - returner.x >= _ALONE_BY_YD
+    off_line_yd = abs((returner.x - x) * vy - (returner.y - y) * vx) / max(hypot(vx, vy), 1.0)
+    return PuntRow(
+        ball_yard_line=x,
+        defender_distance_yd=closest_yd,
+        defenders_near_ball=sum(yards <= _DEFENDER_RADIUS_YD for yards in to_ball_yd),
+        blockers_near_ball=sum(
+            blocker.x > returner.x and hypot(blocker.x - x, blocker.y - y) <= _BLOCKER_RADIUS_YD
+            for blocker in blockers
+        ),
+        defender_upfield_yd_s=closest.vx,
+        defender_lateral_yd_s=abs(closest.vy),
+        ball_to_sideline_yd=_to_sideline_yd(y),
+        inside_end_zone=float(x <= 0),
+        inside_10=float(x <= 10),
+        inside_20=float(x <= 20),
+        flight_s=flight_s,
+        ball_downfield_yd_s=-vx,
+        ball_outward_yd_s=vy if y > FIELD_WIDTH_YD / 2 else -vy,
+        returner_known=float(returner_known),
+        returner_yard_line=returner.x,
+        returner_inside_15_yd=max(15 - returner.x, 0.0),
+        returner_to_sideline_yd=_to_sideline_yd(returner.y),
+        returner_speed_yd_s=hypot(returner.vx, returner.vy),
+        returner_upfield_yd_s=returner.vx,
+        returner_to_ball_yd=hypot(returner.x - x, returner.y - y),
+        returner_to_flight_line_yd=off_line_yd,
+        returner_room_yd=room_yd[0],
+        returner_second_room_yd=room_yd[1],
+    )
+
+
+def _to_sideline_yd(y: float) -> float:
+    return max(min(y, FIELD_WIDTH_YD - y), 0.0)
