@@ -26,21 +26,17 @@ _LEAP_FRAMES = 5 * FRAMES_PER_S
 # Faster than a punter carries the ball; past the upper speed the sensor has jumped.
 _LAUNCH_YD_S = 10.0
 _JUMP_YD_S = 40.0
-_LAUNCH_FRAMES = 5
-_TAGGED_LAUNCH_FRAMES = 2
+_LAUNCH_STEPS = 4
+_TAGGED_LAUNCH_STEPS = 2
 _TAG_HOLDS_FRAMES = 15
 _VELOCITY_FRAMES = 3
 _SPRINT_YD_S = 12.0
 
-# Until then a slow ball is a sensor catching up, and a player under it is at the line.
+# Before this a player under the ball is at the line.
 _MIN_FLIGHT_S = 2.0
-_DOWN_YD_S = 4.5
-_CATCH_RADIUS_YD = 1.0
+# The sensor often stalls near the top of the flight and then catches up.
+_STALLS_UNTIL_S = 3.2
 _OUT_BY_YD = 1.0
-# A feed with no tags will not say that the ball is down, so motion decides, and errs early.
-_UNTAGGED_DOWN_YD_S = 7.5
-_UNTAGGED_CATCH_RADIUS_YD = 2.0
-_UNTAGGED_MAX_FLIGHT_S = 4.8
 
 
 class InFlight(NamedTuple):
@@ -90,11 +86,41 @@ class PuntFinder:
         return None
 
 
+class _Caution(NamedTuple):
+    """When motion alone says that the ball is down."""
+
+    slowest_yd_s: float
+    catch_radius_yd: float
+    longest_flight_s: float
+
+
+_WITH_TAGS = _Caution(4.5, 1.0, MAX_FLIGHT_S)
+# A feed with no tags will not say that the ball is down, so motion decides, and errs early.
+_WITHOUT_TAGS = _Caution(7.0, 2.0, 4.8)
+
+
+@dataclass(slots=True)
+class _Run:
+    """The ball keeping up a kick's speed along the field."""
+
+    launch: Sighting
+    direction: int
+    fast_steps: int = 0
+    last_fast_frame: int = 0
+    judged_with_tag: bool | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class _Flight:
     kicking_team: Side
     direction: int
     kick_frame: int
+
+    def from_receivers(self, x: float, y: float, vx: float, vy: float) -> Mover:
+        """Half a turn, when needed, puts the receivers' goal line at x = 0."""
+        if self.direction < 0:
+            return Mover(x - 10, y, vx, vy)
+        return Mover(110 - x, FIELD_WIDTH_YD - y, -vx, -vy)
 
 
 class _Play:
@@ -104,14 +130,10 @@ class _Play:
         self.flight: _Flight | None = None
         self._over = False
         self._leap_frame: int | None = None
-        self._has_tags = False
+        self._caution = _WITHOUT_TAGS
         self._punt_tag_frame: int | None = None
         self._sightings: deque[Sighting] = deque(maxlen=_VELOCITY_FRAMES + 1)
-        # Where the ball's present run at a kick's speed began, its way, and its steps so far.
-        self._launch: Sighting | None = None
-        self._direction = 0
-        self._steps = 0
-        self._judged_with_tag: bool | None = None
+        self._run: _Run | None = None
 
     def observe(self, frame: Frame) -> InFlight | None:
         if self._over or not self._is_next(frame.frame):
@@ -119,7 +141,7 @@ class _Play:
         self.frames.append(frame)
         if frame.tag:
             self._note_tag(frame)
-        if self.flight and self._flight_s(self.flight) > self._longest_flight_s():
+        if self.flight and self._flight_s(self.flight) > self._caution.longest_flight_s:
             self._end()
         if self._over or frame.ball is None:
             return None
@@ -142,12 +164,13 @@ class _Play:
         return leap is not None and 0 < number - leap <= _LEAP_FRAMES
 
     def _note_tag(self, frame: Frame) -> None:
-        self._has_tags = True
+        self._caution = _WITH_TAGS
         if frame.tag == "punt":
             self._punt_tag_frame = frame.frame
-        elif frame.tag == "pass" and self._punt_tag_frame is None:
-            self._end()
-        elif frame.tag == "arrival" and (self.flight or self._is_tagged_punt(frame.frame)):
+        is_fake = frame.tag == "pass" and self._punt_tag_frame is None
+        # An arrival with no kick before it is a stray.
+        is_kicked = self.flight is not None or self._is_tagged_punt(frame.frame)
+        if is_fake or (frame.tag == "arrival" and is_kicked):
             self._end()
 
     def _is_tagged_punt(self, number: int) -> bool:
@@ -160,82 +183,72 @@ class _Play:
     def _flight_s(self, flight: _Flight) -> float:
         return (self.frames[-1].frame - flight.kick_frame) / FRAMES_PER_S
 
-    def _longest_flight_s(self) -> float:
-        return MAX_FLIGHT_S if self._has_tags else _UNTAGGED_MAX_FLIGHT_S
-
     def _find_kick(self, previous: Sighting, ball: Sighting) -> _Flight | None:
-        along_yd_s = (ball.x - previous.x) * FRAMES_PER_S / (ball.frame - previous.frame)
+        run = self._run
+        along_yd_s, _ = _velocity(previous, ball)
         if not _LAUNCH_YD_S <= abs(along_yd_s) <= _JUMP_YD_S:
-            self._launch = None
+            # One stutter or jump of the sensor does not break a run.
+            if run and previous.frame != run.last_fast_frame:
+                self._run = None
             return None
         direction = 1 if along_yd_s > 0 else -1
-        if self._launch is None or direction != self._direction:
-            self._launch, self._direction = previous, direction
-            self._steps, self._judged_with_tag = 0, None
-        self._steps += 1
+        if run is None or run.direction != direction:
+            run = self._run = _Run(previous, direction)
+        run.fast_steps += 1
+        run.last_fast_frame = ball.frame
         tagged = self._is_tagged_punt(ball.frame)
-        frames_needed = _TAGGED_LAUNCH_FRAMES if tagged else _LAUNCH_FRAMES
-        if self._steps < 2 or ball.frame - self._launch.frame < frames_needed:
-            return None
+        steps_needed = _TAGGED_LAUNCH_STEPS if tagged else _LAUNCH_STEPS
         # Looking back is the costly step, and only a late tag can change its answer.
-        if self._judged_with_tag == tagged:
+        if run.fast_steps < steps_needed or run.judged_with_tag == tagged:
             return None
-        self._judged_with_tag = tagged
-        team = punting_team(self.frames, self._launch, direction, tagged)
+        run.judged_with_tag = tagged
+        team = punting_team(self.frames, run.launch, direction, tagged)
         if team is None:
             return None
-        while self._sightings[0].frame < self._launch.frame:
+        while self._sightings[0].frame < run.launch.frame:
             self._sightings.popleft()
-        return _Flight(team, direction, self._launch.frame)
+        return _Flight(team, direction, run.launch.frame)
 
     def _follow(self, flight: _Flight, frame: Frame) -> InFlight | None:
         flight_s = self._flight_s(flight)
-        ball = self._sightings[-1]
-        step_yd_s = hypot(*_velocity(self._sightings[-2], ball))
+        seen = self._sightings[-1]
+        step_yd_s = hypot(*_velocity(self._sightings[-2], seen))
         if step_yd_s > _JUMP_YD_S:
             self._sightings.clear()
-            self._sightings.append(ball)
+            self._sightings.append(seen)
             return None
-        vx, vy = _velocity(self._sightings[0], ball)
-        # Half a turn, when needed, puts the receivers' goal line at x = 0.
-        turn = -flight.direction
-        x0, y0 = (-10.0, 0.0) if turn > 0 else (110.0, FIELD_WIDTH_YD)
+        ball = flight.from_receivers(seen.x, seen.y, *_velocity(self._sightings[0], seen))
         kickers: list[Mover] = []
         receivers: list[Mover] = []
         for player in frame.players:
-            player_vx, player_vy = player.vx, player.vy
-            if player_vx is None or player_vy is None:
-                player_vx, player_vy = _estimate_velocity(player, self.frames)
-            (kickers if player.team == flight.kicking_team else receivers).append(
-                Mover(
-                    x0 + turn * player.x, y0 + turn * player.y, turn * player_vx, turn * player_vy
-                )
-            )
-        moving = Mover(x0 + turn * ball.x, y0 + turn * ball.y, turn * vx, turn * vy)
-        if flight_s >= _MIN_FLIGHT_S and self._has_come_down(moving, step_yd_s, receivers):
+            vx, vy = player.vx, player.vy
+            if vx is None or vy is None:
+                vx, vy = _estimate_velocity(player, self.frames)
+            side = kickers if player.team == flight.kicking_team else receivers
+            side.append(flight.from_receivers(player.x, player.y, vx, vy))
+
+        is_slow = ball.vx > 0 or hypot(ball.vx, ball.vy) < self._caution.slowest_yd_s
+        if (is_slow and flight_s >= _STALLS_UNTIL_S) or (
+            flight_s >= _MIN_FLIGHT_S and (_is_out(ball) or self._is_caught(ball, receivers))
+        ):
             self._end()
             return None
-        if min(len(kickers), len(receivers)) < MIN_PLAYERS_A_SIDE or -moving.vx < _DOWN_YD_S / 2:
+        is_doubtful = is_slow or step_yd_s < _WITH_TAGS.slowest_yd_s
+        if is_doubtful or min(len(kickers), len(receivers)) < MIN_PLAYERS_A_SIDE:
             return None
-        row = punt_row(moving, kickers, receivers, flight_s)
+        row = punt_row(ball, kickers, receivers, flight_s)
         return InFlight(row, opponent(flight.kicking_team), flight_s)
 
-    def _has_come_down(self, ball: Mover, step_yd_s: float, receivers: Sequence[Mover]) -> bool:
-        if self._has_tags:
-            is_slow, radius_yd = step_yd_s < _DOWN_YD_S, _CATCH_RADIUS_YD
-        else:
-            is_slow = step_yd_s < _DOWN_YD_S or hypot(ball.vx, ball.vy) < _UNTAGGED_DOWN_YD_S
-            radius_yd = _UNTAGGED_CATCH_RADIUS_YD
-        is_in_play = -_OUT_BY_YD < ball.y < FIELD_WIDTH_YD + _OUT_BY_YD and ball.x > -10
-        if is_slow or not is_in_play or ball.vx > 0:
-            return True
-        # The ball passes over blockers, who run with it; the returner waits for it.
+    def _is_caught(self, ball: Mover, receivers: Sequence[Mover]) -> bool:
         returner = min(receivers, default=None)
         return (
             returner is not None
-            and hypot(returner.x - ball.x, returner.y - ball.y) < radius_yd
-            and ball.vx < returner.vx
+            and hypot(returner.x - ball.x, returner.y - ball.y) < self._caution.catch_radius_yd
         )
+
+
+def _is_out(ball: Mover) -> bool:
+    return ball.x < -10 or not -_OUT_BY_YD < ball.y < FIELD_WIDTH_YD + _OUT_BY_YD
 
 
 def _velocity(earlier: Sighting, later: Sighting) -> tuple[float, float]:

@@ -13,6 +13,9 @@ _TEAM_SIZE = 11
 _DEFENDER_RADIUS_YD = 2
 _BLOCKER_RADIUS_YD = 5
 _ALONE_BY_YD = 8
+# A rough guess at where the ball will come down, to tell when a touchback threatens.
+_USUAL_HANG_S = 4.5
+_SPEED_KEPT = 0.8
 
 
 class Mover(NamedTuple):
@@ -38,6 +41,7 @@ class PuntRow(NamedTuple):
     flight_s: float
     ball_downfield_yd_s: float
     ball_outward_yd_s: float
+    ball_bound_past_10_yd: float
     returner_known: float
     returner_yard_line: float
     returner_inside_15_yd: float
@@ -66,6 +70,7 @@ def punt_row(
     # With a receiver untracked, the deepest in view may be a blocker, unless he stands alone.
     returner_known = len(receivers) >= _TEAM_SIZE or blockers[0].x - returner.x >= _ALONE_BY_YD
     off_line_yd = abs((returner.x - x) * vy - (returner.y - y) * vx) / max(hypot(vx, vy), 1.0)
+    left_s = max(_USUAL_HANG_S - flight_s, 0.0) * _SPEED_KEPT
     return PuntRow(
         ball_yard_line=x,
         defender_distance_yd=closest_yd,
@@ -83,6 +88,7 @@ def punt_row(
         flight_s=flight_s,
         ball_downfield_yd_s=-vx,
         ball_outward_yd_s=vy if y > FIELD_WIDTH_YD / 2 else -vy,
+        ball_bound_past_10_yd=max(10 - (x + vx * left_s), 0.0),
         returner_known=float(returner_known),
         returner_yard_line=returner.x,
         returner_inside_15_yd=max(15 - returner.x, 0.0),

@@ -59,6 +59,7 @@ _EVENTS_BY_TAG: dict[Tag, tuple[str, ...]] = {
         "kickoff_land",
         "touchback",
         "out_of_bounds",
+        "fumble",
     ),
 }
 _TAGS = {event: tag for tag, events in _EVENTS_BY_TAG.items() for event in events}
@@ -115,6 +116,8 @@ def read_tracking(
     table = _with_joined_names(table)
     table.require(_REQUIRED, _LAYOUT)
     rows = table.select(_REQUIRED | _OPTIONAL, report)
+    if rows.is_empty():
+        raise InputError(f"{table.path} has no rows below its header")
     if games is not None:
         rows = rows.filter(pl.col("gameid").cast(pl.String).is_in(list(games)))
     rows = _in_frame_units(_usable_rows(rows, table, report))

@@ -3,7 +3,7 @@
     paper      = w . (the ten features) + b, class-balanced, one second before arrival
     published  = sigmoid(sum over stages k of share_k(flight_s) * c_k . terms)
 
-The terms are the paper's log-odds, the ball's velocity and the returner's situation. The shares
+The terms are the paper's log-odds, the ball's course and the returner's situation. The shares
 blend neighbouring stages linearly, so the figure does not jump as the flight goes on. A second set
 of coefficients, with no returner terms, serves frames in which he may be untracked.
 """
@@ -67,11 +67,10 @@ def fit_network(
     """`decision_rows` are the paper's frames; `rows` are every frame of every flight."""
     low, high = np.quantile(rows, _CLIP_QUANTILES, axis=0)
     ten = np.clip(decision_rows, low, high)[:, :PAPER_WIDTH]
-    centre, spread = ten.mean(axis=0), _spread(ten)
-    regression = LogisticRegression(class_weight="balanced", max_iter=1000)
-    regression.fit((ten - centre) / spread, decision_labels)
-    paper_weights = regression.coef_[0] / spread
-    paper_bias = float(regression.intercept_[0] - paper_weights @ centre)
+    # Unscaled, so that the ridge holds back the indicators that few punts set.
+    regression = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
+    regression.fit(ten, decision_labels)
+    paper_weights, paper_bias = regression.coef_[0], float(regression.intercept_[0])
 
     held = np.clip(rows, low, high)
     terms = _terms(np, held, held[:, :PAPER_WIDTH] @ paper_weights + paper_bias)
@@ -120,8 +119,3 @@ def _row_sums(xp: Any, values: Any) -> Any:
 def _sigmoid(xp: Any, log_odds: Any) -> Any:
     # onnxruntime's float32 tanh rounds the same at every place in a batch; its exp need not.
     return 0.5 + 0.5 * xp.tanh(xp.astype(log_odds / 2, xp.float32))
-
-
-def _spread(columns: Floats) -> Floats:
-    spread = columns.std(axis=0)
-    return np.where(spread > 0, spread, 1.0)

@@ -61,7 +61,11 @@ def train_punts(data: Path, report: Report) -> Artifact:
             f"{tracking} has {labels[False]} usable punts with a gain and {labels[True]} without, "
             f"in {len(games)} games; training needs {_MIN_PUNTS_PER_LABEL} of each, in {_FOLDS}"
         )
-    weights = _outcome_weights([result for result, _ in outcomes.values()], punts)
+    # Game ids are dates, so these are all the punts of the weeks that were tracked.
+    results = [
+        result for (game, _), (result, _) in outcomes.items() if games[0] <= game <= games[-1]
+    ]
+    weights = _outcome_weights(results, punts)
     network = _fit(punts, weights)
     card = Card(
         name=PuntModel.NAME,
