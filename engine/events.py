@@ -116,15 +116,15 @@ class Deletion(Fact, frozen=True, kw_only=True, tag="delete"):
 
 
 class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
-    """Where the game stands. A final may carry the official score."""
+    """Where the game stands. A final carries the official score."""
 
     status: Status
     home_score: Score | None = None
     away_score: Score | None = None
 
     def __post_init__(self) -> None:
-        if (self.home_score is None) != (self.away_score is None):
-            raise ValueError("give both `home_score` and `away_score`, or neither")
+        if self.status == "final" and (self.home_score is None or self.away_score is None):
+            raise ValueError("a final needs `home_score` and `away_score`")
 
 
 FeedEvent = GameInfo | Play | Deletion | GameStatus

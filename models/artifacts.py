@@ -11,11 +11,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from models.errors import UserError
+
 SHIPPED = Path(__file__).parent / "shipped"
 FORMAT_VERSION = 1
 
 
-class ArtifactError(Exception):
+class ArtifactError(UserError):
     """A model's files are missing, damaged or from a newer release."""
 
 
@@ -35,9 +37,10 @@ class Artifact:
     card: Card
     files: Mapping[str, bytes]
 
-    def arrays(self, file_name: str) -> dict[str, NDArray[Any]]:
+    def arrays(self, file_name: str, *names: str) -> dict[str, NDArray[Any]]:
+        """The named arrays of an `.npz` file, or all of them."""
         with np.load(io.BytesIO(self.files[file_name]), allow_pickle=False) as archive:
-            return dict(archive)
+            return {name: archive[name] for name in names or archive}
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+from models.errors import UserError
+
 # A season of Big Data Bowl tracking, the largest file that users bring, is under 2 GiB.
 MAX_FILE_BYTES = 4 << 30
 _CHUNK_BYTES = 1 << 24
@@ -13,7 +15,7 @@ _CHUNK_BYTES = 1 << 24
 Report = Callable[[str], None]
 
 
-class InputError(Exception):
+class InputError(UserError):
     """The input cannot be used at all. The message names the cause."""
 
 

@@ -33,10 +33,13 @@ class Table:
         if missing := [name for name in names if name not in self.columns]:
             raise InputError(f"{self.path} lacks columns that {layout} needs: {', '.join(missing)}")
 
-    def select(self, types: Mapping[str, ColumnType], report: Report) -> pl.DataFrame:
+    def select(
+        self, types: Mapping[str, ColumnType], report: Report, *, drop_bad_rows: bool = False
+    ) -> pl.DataFrame:
         """Those columns, with those types, and `row`, which counts from the header.
 
-        An absent column is all null. A cell that is not of its type is reported and made null.
+        An absent column is all null. A cell that is not of its type is reported, and is made null
+        or costs its row.
         """
         present = {self.columns[name]: name for name in types if name in self.columns}
         with _naming_the_file(self.path):
@@ -49,10 +52,12 @@ class Table:
             .with_columns(pl.lit(None).alias(name) for name in types if name not in self.columns)
         )
         typed = raw.select("row", *(_cast(name, raw.schema[name], types[name]) for name in types))
+        bad = pl.repeat(False, typed.height, eager=True)
         for name, wanted in types.items():
             if typed[name].null_count() > raw[name].null_count():
                 self._report_cells(raw.filter(typed[name].is_null()), name, wanted, report)
-        return typed
+                bad |= typed[name].is_null() & raw[name].is_not_null()
+        return typed.filter(~bad) if drop_bad_rows else typed
 
     def _report_cells(
         self, rows: pl.DataFrame, name: str, wanted: ColumnType, report: Report

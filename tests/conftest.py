@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from models.bundle import load_models
+from streams import servers
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -29,3 +32,36 @@ def data():
     if not folder.is_dir():
         unavailable("the real games are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def models():
+    return load_models()
+
+
+@pytest.fixture(scope="session")
+def season_2017(data):
+    return data / "nfl" / "pbp" / "pbp_2017.parquet"
+
+
+@pytest.fixture(scope="session")
+def opener_tracking(data):
+    return data / "punts" / "bdb2019" / "tracking_gameId_2017090700.csv.gz"
+
+
+@pytest.fixture(scope="session")
+def servers_installed():
+    if missing := servers.missing_servers():
+        unavailable(f"not installed: {', '.join(missing)} (`make servers` installs them)")
+
+
+@pytest.fixture
+def mosquitto(servers_installed, tmp_path):
+    with servers.mosquitto(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def redis_server(servers_installed, tmp_path):
+    with servers.redis(tmp_path) as server:
+        yield server

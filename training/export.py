@@ -5,6 +5,17 @@ from typing import Any
 
 import ndonnx
 import numpy as np
+from spox.opset.ai.onnx import v21 as operators
+
+
+class _Tracer:
+    """ndonnx, without the guard against empty batches that doubles the cost of a small product."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(ndonnx, name)
+
+    def matmul(self, left: ndonnx.Array, right: ndonnx.Array) -> ndonnx.Array:
+        return ndonnx.asarray(operators.matmul(left.unwrap_spox(), right.unwrap_spox()))
 
 
 def export_onnx(function: Callable[[Any, Any], Mapping[str, Any]], input_width: int) -> bytes:
@@ -15,6 +26,6 @@ def export_onnx(function: Callable[[Any, Any], Mapping[str, Any]], input_width: 
     """
     rows = ndonnx.argument(shape=("rows", input_width), dtype=ndonnx.float32)
     with np.errstate(all="ignore"):
-        model = ndonnx.build({"rows": rows}, dict(function(ndonnx, rows)))
+        model = ndonnx.build({"rows": rows}, dict(function(_Tracer(), rows)))
     serialized: bytes = model.SerializeToString()
     return serialized

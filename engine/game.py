@@ -1,0 +1,60 @@
+"""One run of one game: its log, its timeline, its punts, and which updates count as current."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from engine.frames import Frame
+from engine.play_log import PlayLog, Splice
+from engine.punts import InFlight, PuntFinder
+from engine.runs import Header
+from engine.scoring import ScoredStep
+from engine.timeline import Publication, Timeline
+from engine.updates import ReturnRisk
+from models.bundle import Models
+
+
+class GameRun:
+    def __init__(self, header: Header, models: Models, log: PlayLog) -> None:
+        self.mode, self.id = header.mode, header.run
+        self.log = log
+        self.punts = PuntFinder()
+        self.present_withheld = False
+        self._models = models
+        self._timeline = Timeline()
+        self._season: int | None = None
+        self._present_moved = False
+
+    def revise(self, splice: Splice, scored: Iterator[ScoredStep]) -> list[Publication]:
+        """Takes the splice's own steps from `scored`, and lists the values that they change."""
+        steps = list(islice(scored, len(splice.steps)))
+        standing = next(scored) if splice.standing else None
+        was = self._timeline.present
+        changes = self._timeline.splice(splice.start, splice.stop, steps, standing, self._models)
+        now = self._timeline.present
+        self._present_moved = bool(was and now and was.play != now.play)
+        self._season = splice.setup.season
+        return changes
+
+    def announce(
+        self, changes: list[Publication], backfill: bool, rescores: bool
+    ) -> list[Publication]:
+        """What to publish for one event. Any change ends with the present, except in a backfill."""
+        if rescores:
+            changes = self._timeline.revising_all(changes)
+        due = bool(changes) or self._present_moved or self.present_withheld
+        self._present_moved, self.present_withheld = False, due and backfill
+        return self._timeline.ending_with_present(changes) if due and not backfill else changes
+
+    def return_risk(self, frame: Frame, flight: InFlight, zero_or_loss: float) -> Publication:
+        risk = ReturnRisk(
+            play=frame.play,
+            period=frame.period,
+            clock_s=frame.clock_s,
+            frame=frame.frame,
+            team=flight.receiving_team,
+            flight_s=round(flight.flight_s, 1),
+            zero_or_loss=round(zero_or_loss, 4),
+            simulated=frame.simulated,
+            in_sample=self._season in self._models.punt.card.seasons and not frame.simulated,
+        )
+        return Publication(risk, current=not frame.backfill)

@@ -1,0 +1,68 @@
+"""Where the rules put the ball after a play, for whatever the feed leaves unsaid."""
+
+from engine.events import Play, Side, opponent
+from engine.rules import PUNT_TOUCHBACK_YARDS_TO_GOAL, SAFETY_KICK_YARDS_TO_GOAL, Rules
+from engine.state import TOUCHDOWN_POINTS, Ball, Stage
+
+_TYPICAL_NET_PUNT_YARDS = 40
+_HOLDER_DEPTH_YARDS = 8
+
+
+def first_down(attacker: Side, yards_to_goal: int, known: bool) -> Ball:
+    spot = min(max(yards_to_goal, 1), 99)
+    return Ball("scrimmage", attacker, 1, min(10, spot), spot, known)
+
+
+def kickoff_to(receiver: Side, rules: Rules) -> Ball:
+    return Ball("kickoff", receiver, yards_to_goal=rules.kickoff_yards_to_goal)
+
+
+def typical_ball(stage: Stage, attacker: Side, rules: Rules) -> Ball:
+    if stage == "scrimmage":
+        return first_down(attacker, rules.touchback_yards_to_goal, known=False)
+    return kickoff_to(attacker, rules) if stage == "kickoff" else Ball(stage, attacker)
+
+
+def ball_by_rule(ball: Ball, play: Play, scorer: Side, points: int, rules: Rules) -> Ball:
+    attacker, defender = ball.attacker, opponent(ball.attacker)
+    if ball.stage == "try":
+        return ball if play.kind == "penalty" and not points else kickoff_to(defender, rules)
+    if points == TOUCHDOWN_POINTS:
+        return Ball("try", scorer)
+    if points == 3 or points > TOUCHDOWN_POINTS:
+        return kickoff_to(opponent(scorer), rules)
+    if points == 2:
+        return Ball("kickoff", scorer, yards_to_goal=SAFETY_KICK_YARDS_TO_GOAL)
+    if ball.stage == "kickoff":
+        if play.kind == "penalty":
+            return ball
+        if play.turnover:
+            return first_down(defender, 100 - rules.touchback_yards_to_goal, known=False)
+        return typical_ball("scrimmage", attacker, rules)
+    return _after_scrimmage(ball, play)
+
+
+def _after_scrimmage(ball: Ball, play: Play) -> Ball:
+    attacker, defender = ball.attacker, opponent(ball.attacker)
+    if play.kind == "punt":
+        landing = max(
+            ball.yards_to_goal - _TYPICAL_NET_PUNT_YARDS, (100 - PUNT_TOUCHBACK_YARDS_TO_GOAL) // 2
+        )
+        if play.turnover:
+            return first_down(attacker, landing, known=False)
+        return first_down(defender, 100 - landing, known=False)
+    if play.kind == "field_goal":
+        spot = min(100 - ball.yards_to_goal - _HOLDER_DEPTH_YARDS, PUNT_TOUCHBACK_YARDS_TO_GOAL)
+        return first_down(defender, spot, known=False)
+    yards = play.yards or 0
+    spot = min(max(ball.yards_to_goal - yards, 1), 99)
+    if play.turnover:
+        return first_down(defender, 100 - spot, known=False)
+    # A foul may bring a first down or a loss of down, which its yards do not tell.
+    known = ball.known and play.yards is not None and play.kind not in ("penalty", "other")
+    if yards >= ball.distance:
+        return first_down(attacker, spot, known)
+    down = ball.down if play.kind in ("penalty", "other") else ball.down + 1
+    if down > 4:
+        return first_down(defender, 100 - spot, known)
+    return Ball("scrimmage", attacker, down, min(ball.distance - yards, spot), spot, known)

@@ -1,0 +1,59 @@
+"""The NFL's rules, as tables by season."""
+
+from enum import Enum
+from functools import cache
+from typing import TypeVar
+
+from msgspec import Struct
+
+PERIOD_S = 900
+REGULATION_PERIODS = 4
+TIMEOUTS_PER_HALF = 3
+SAFETY_KICK_YARDS_TO_GOAL = 80
+PUNT_TOUCHBACK_YARDS_TO_GOAL = 80
+
+Value = TypeVar("Value")
+
+
+class Overtime(Enum):
+    SUDDEN_DEATH = "the first score wins"
+    MODIFIED = "an opening field goal can be answered"
+    BOTH_POSSESS = "an opening touchdown can be answered too"
+
+
+# Each table maps the first season of a rule to its value.
+_OVERTIME = {0: Overtime.SUDDEN_DEATH, 2012: Overtime.MODIFIED, 2025: Overtime.BOTH_POSSESS}
+_POSTSEASON_OVERTIME = {
+    0: Overtime.SUDDEN_DEATH,
+    2010: Overtime.MODIFIED,
+    2022: Overtime.BOTH_POSSESS,
+}
+_OVERTIME_S = {0: 900, 2017: 600}
+_KICKOFF_YARDS_TO_GOAL = {0: 65, 1994: 70, 2011: 65}
+_TOUCHBACK_YARDS_TO_GOAL = {0: 80, 2016: 75, 2024: 70, 2025: 65}
+LATEST_RULES_SEASON = 2026
+
+
+class Rules(Struct, frozen=True):
+    overtime: Overtime
+    overtime_s: int
+    overtime_timeouts: int
+    ties_stand: bool
+    kickoff_yards_to_goal: int
+    touchback_yards_to_goal: int
+
+
+@cache
+def nfl_rules(season: int, postseason: bool) -> Rules:
+    return Rules(
+        overtime=_in_force(_POSTSEASON_OVERTIME if postseason else _OVERTIME, season),
+        overtime_s=PERIOD_S if postseason else _in_force(_OVERTIME_S, season),
+        overtime_timeouts=3 if postseason else 2,
+        ties_stand=not postseason,
+        kickoff_yards_to_goal=_in_force(_KICKOFF_YARDS_TO_GOAL, season),
+        touchback_yards_to_goal=_in_force(_TOUCHBACK_YARDS_TO_GOAL, season),
+    )
+
+
+def _in_force(table: dict[int, Value], season: int) -> Value:
+    return table[max(first for first in table if first <= season)]

@@ -1,0 +1,40 @@
+"""Which run an event belongs to. A game has one run at a time, and a new one starts it afresh."""
+
+from msgspec import Struct
+
+from engine.events import Mode
+from engine.frames import Frame
+from engine.wire import Event, RefusedError
+
+_PAST_RUNS_KEPT = 64
+
+
+class Header(Struct, kw_only=True):
+    """All that a game keeps in the store besides its facts."""
+
+    seq: int = 0
+    mode: Mode = "live"
+    # Empty until the first event.
+    run: str = ""
+    past_runs: list[str] = []
+    models: str = ""
+    # Backfill has moved the present, which has not been published as current yet.
+    present_withheld: bool = False
+
+
+def enter_run(header: Header, event: Event) -> bool:
+    """Moves `header` to the event's run if that is a new one, and says whether it did."""
+    if header.run and event.mode == header.mode:
+        # Live tracking has its own publisher, which must never wipe the plays.
+        joins = event.run is None or (event.mode == "live" and isinstance(event, Frame))
+        if joins or event.run == header.run:
+            return False
+    if header.run and header.mode == "live" and event.mode == "replay":
+        raise RefusedError("a replay never overwrites a live game: replay it under another game id")
+    run = event.run or event.mode
+    if f"{event.mode}:{run}" in header.past_runs:
+        raise RefusedError(f"run {run!r} has ended: run {header.run!r} took over this game")
+    if header.run:
+        header.past_runs = [*header.past_runs, f"{header.mode}:{header.run}"][-_PAST_RUNS_KEPT:]
+    header.mode, header.run = event.mode, run
+    return True

@@ -1,0 +1,46 @@
+"""Runs the football network once over all the steps of a batch."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.events import Side
+from engine.snapshots import point_of_view, snapshot
+from engine.state import Setup, Step
+from models.football import FootballModel, Forecast
+
+
+class Outlook(NamedTuple):
+    """A forecast, and the side that it speaks for."""
+
+    side: Side
+    forecast: Forecast
+
+
+class ScoredStep(NamedTuple):
+    """An outlook is None where the game is over, and nothing is left to forecast."""
+
+    step: Step
+    setup: Setup
+    before: Outlook | None
+    after: Outlook | None
+
+
+def score_steps(steps: Sequence[tuple[Step, Setup]], model: FootballModel) -> list[ScoredStep]:
+    snapshots, yards, sides = [], [], []
+    for step, setup in steps:
+        season = model.nearest_season(setup.season)
+        gained = (step.play and step.play.yards) or 0
+        for state in (step.before,) if step.after is step.before else (step.before, step.after):
+            if state.ball.stage != "over":
+                side = point_of_view(state)
+                snapshots.append(snapshot(state, side, setup, model.play_time, season))
+                yards.append(gained)
+                sides.append(side)
+    outlooks = map(Outlook, sides, model.forecast(snapshots, yards))
+    scored = []
+    for step, setup in steps:
+        before = after = None if step.before.ball.stage == "over" else next(outlooks)
+        if step.after is not step.before:
+            after = None if step.after.ball.stage == "over" else next(outlooks)
+        scored.append(ScoredStep(step, setup, before, after))
+    return scored

@@ -1,0 +1,215 @@
+"""One scored step's signals. Match momentum spans plays, so the timeline fills that in."""
+
+from typing import TypedDict
+
+from engine.events import MARKER_KINDS, Side, opponent
+from engine.rules import REGULATION_PERIODS
+from engine.scoring import Outlook, ScoredStep
+from engine.state import TOUCHDOWN_POINTS, GameState, Step, scoring
+from engine.updates import (
+    Chances,
+    ExTrySet,
+    Gain,
+    Momentum,
+    RunForecast,
+    Scoreline,
+    State,
+    Update,
+    WinProbability,
+)
+from models.bundle import Models
+from models.football import Forecast
+
+
+class Moment(TypedDict):
+    play: str | None
+    period: int | None
+    clock_s: float | None
+
+
+def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
+    step = scored.step
+    at = _moment(step)
+    in_sample = scored.setup.season in models.football.card.seasons
+    signals: list[Update] = [
+        _state(scored, at, models.id, in_sample),
+        _win_probability(scored, at, in_sample),
+        _scoreline(step.after, scored.after, at),
+    ]
+    # Before the first play there is no possession to speak of.
+    if step.play or step.after.ball.stage != "toss":
+        ex_try_set = _ex_try_set(scored, at)
+        signals += [
+            ex_try_set,
+            Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, models), match=0.0),
+            _gain(scored, at),
+            _run_forecast(step.after, at, models),
+        ]
+    return {signal.signal: signal for signal in signals}
+
+
+def _moment(step: Step) -> Moment:
+    if step.play:
+        return Moment(play=step.play.id, period=step.play.period, clock_s=step.play.clock_s)
+    state = step.after
+    if step.standing == "final" and state.period <= REGULATION_PERIODS:
+        return Moment(play=None, period=REGULATION_PERIODS, clock_s=0.0)
+    return Moment(play=None, period=state.period, clock_s=float(state.clock_s))
+
+
+def _state(scored: ScoredStep, at: Moment, models_id: str, in_sample: bool) -> State:
+    step, state, play = scored.step, scored.step.after, scored.step.play
+    ball = state.ball
+    possession = opponent(ball.attacker) if ball.stage == "kickoff" else ball.attacker
+    return State(
+        **at,
+        status=step.standing,
+        home_team=scored.setup.home_team,
+        away_team=scored.setup.away_team,
+        home_score=state.home_score,
+        away_score=state.away_score,
+        phase=ball.stage,
+        possession=None if ball.stage in ("toss", "over") else possession,
+        down=ball.down or None if ball.known else None,
+        distance=ball.distance or None if ball.known else None,
+        yards_to_goal=ball.yards_to_goal or None if ball.known else None,
+        home_timeouts=state.home_timeouts,
+        away_timeouts=state.away_timeouts,
+        order=play.order if play else None,
+        kind=play.kind if play else None,
+        yards=play.yards if play else None,
+        text=play.text if play else None,
+        flags=step.flags,
+        models=models_id,
+        in_sample=in_sample,
+    )
+
+
+def _win_probability(scored: ScoredStep, at: Moment, in_sample: bool) -> WinProbability:
+    before = _chances(scored.step.before, scored.before)
+    after = _chances(scored.step.after, scored.after)
+    return WinProbability(
+        **at,
+        home=after.home,
+        away=after.away,
+        tie=after.tie,
+        before=before,
+        added=_rounded(after.home - before.home, 4),
+        prior="none" if scored.setup.spread is None else "spread",
+        in_sample=in_sample,
+    )
+
+
+def _chances(state: GameState, outlook: Outlook | None) -> Chances:
+    if outlook is None:
+        lead = state.lead("home")
+        return Chances(float(lead > 0), float(lead < 0), float(lead == 0))
+    side, forecast = outlook
+    if side == "home":
+        return Chances(forecast.win, forecast.lose, forecast.tie)
+    return Chances(forecast.lose, forecast.win, forecast.tie)
+
+
+def _scoreline(state: GameState, outlook: Outlook | None, at: Moment) -> Scoreline:
+    total: float = state.home_score + state.away_score
+    q10 = q50 = q90 = state.lead("home")
+    mean = float(q50)
+    if outlook:
+        side, forecast = outlook
+        total += forecast.points_to_come
+        mean, (q10, _, q50, _, q90) = forecast.margin_mean, forecast.margin_quantiles
+        if side == "away":
+            mean, q10, q50, q90 = -mean, -q90, -q50, -q10
+    return Scoreline(
+        **at,
+        mean=_rounded(mean, 2),
+        q10=q10,
+        q50=q50,
+        q90=q90,
+        home_expected=_rounded((total + mean) / 2, 2),
+        away_expected=_rounded((total - mean) / 2, 2),
+    )
+
+
+def _ex_try_set(scored: ScoredStep, at: Moment) -> ExTrySet:
+    step, ball = scored.step, scored.step.after.ball
+    scorer, points = scoring(step.before, step.after.home_score, step.after.away_score)
+    if scored.after and ball.stage in ("scrimmage", "kickoff"):
+        value = scored.after.forecast.touchdown_on_drive
+        next_play = scored.after.forecast.touchdown_on_play
+    else:
+        # The possession has ended, so how it ended is known.
+        touchdown = scorer == ball.attacker and points >= TOUCHDOWN_POINTS
+        value, next_play = float(ball.stage == "try" or touchdown), 0.0
+    by = step.before.ball.attacker
+    return ExTrySet(
+        **at,
+        team=ball.attacker,
+        value=value,
+        next_play=next_play,
+        expected_points=_rounded(_expected_points(scored.after, ball.attacker), 3),
+        points_added=_rounded(_points_added(scored, by), 3),
+        points_added_by=by,
+    )
+
+
+def _points_added(scored: ScoredStep, side: Side) -> float:
+    """Expected points look as far as the next score, so a scoring play ends the sum."""
+    step = scored.step
+    if step.play is None or step.play.kind in MARKER_KINDS:
+        return 0.0
+    scored_points = step.after.lead(side) - step.before.lead(side)
+    settled = scored_points or step.before.ball.stage == "try"
+    still_open = not settled or step.after.ball.stage == "try"
+    to_come = _expected_points(scored.after, side) if still_open else 0.0
+    return scored_points + to_come - _expected_points(scored.before, side)
+
+
+def _expected_points(outlook: Outlook | None, side: Side) -> float:
+    if outlook is None:
+        return 0.0
+    return outlook.forecast.expected_points * (1 if outlook.side == side else -1)
+
+
+def _set_momentum(scored: ScoredStep, models: Models) -> float | None:
+    state = scored.step.after
+    if state.ball.stage != "scrimmage":
+        return 0.0
+    forecast, start = _at_known_spot(state, scored.after), state.possession_start_yards_to_goal
+    if forecast is None or start is None:
+        return None
+    setup = scored.setup
+    baseline = models.football.set_baseline(setup.season, setup.total, state.ball.down, start)
+    return _rounded(forecast.touchdown_on_drive - baseline, 4)
+
+
+def _gain(scored: ScoredStep, at: Moment) -> Gain:
+    step, play = scored.step, scored.step.play
+    gain = Gain(**at)
+    if forecast := _at_known_spot(step.after, scored.after):
+        gain.team, gain.mean = step.after.ball.attacker, _rounded(forecast.gain_mean, 2)
+        gain.q10, gain.q25, gain.q50, gain.q75, gain.q90 = forecast.gain_quantiles
+        gain.loss, gain.first_down = forecast.gain_loss, forecast.gain_first_down
+    if play and play.kind in ("run", "pass") and play.yards is not None:
+        at_snap = _at_known_spot(step.before, scored.before)
+        gain.last_yards = play.yards
+        gain.last_percentile = _rounded(at_snap.percentile, 1) if at_snap else None
+    return gain
+
+
+def _run_forecast(state: GameState, at: Moment, models: Models) -> RunForecast:
+    ball = state.ball
+    if ball.stage != "scrimmage" or not ball.known:
+        return RunForecast(**at)
+    run = models.runs.forecast(ball.down, ball.distance, ball.yards_to_goal)
+    return RunForecast(**at, team=ball.attacker, **run._asdict())
+
+
+def _at_known_spot(state: GameState, outlook: Outlook | None) -> Forecast | None:
+    from_scrimmage = state.ball.stage == "scrimmage" and state.ball.known
+    return outlook.forecast if outlook and from_scrimmage else None
+
+
+def _rounded(value: float, digits: int) -> float:
+    # Adding zero turns -0.0 into 0.0, which is what a caption should show.
+    return round(value, digits) + 0.0

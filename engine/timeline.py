@@ -1,0 +1,133 @@
+"""What has been published for each play of a game, and what a change to the log must republish."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.rules import PERIOD_S, REGULATION_PERIODS
+from engine.scoring import ScoredStep
+from engine.signals import signals_of
+from engine.updates import ExTrySet, Momentum, Update
+from models.bundle import Models
+
+# In seconds of game clock: about a drive and a half.
+MOMENTUM_HALF_LIFE_S = 240
+
+
+class Entry(Struct, gc=False):
+    play: str | None
+    standing: str
+    signals: dict[str, Update]
+    elapsed_s: float
+    home_points_added: float
+    momentum: float = 0.0
+
+
+class Publication(NamedTuple):
+    value: Update
+    current: bool = False
+    revised: bool = False
+    deleted: bool = False
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
+        self._standing: Entry | None = None
+
+    @property
+    def present(self) -> Entry | None:
+        return self._standing or (self._entries[-1] if self._entries else None)
+
+    def splice(
+        self,
+        start: int,
+        stop: int,
+        steps: Sequence[ScoredStep],
+        standing: ScoredStep | None,
+        models: Models,
+    ) -> list[Publication]:
+        """Applies the change, and lists every value that it withdrew, added or altered."""
+        replaced = {entry.play: entry.signals for entry in self._entries[start:stop]}
+        old_standing = self._standing
+        fresh = [_entry(step, models) for step in steps]
+        self._entries[start:stop] = fresh
+        self._standing = _entry(standing, models) if standing else None
+
+        changes = []
+        earlier = self._entries[start - 1] if start else None
+        for entry in fresh:
+            _carry_momentum(earlier, entry)
+            changes += _differences(replaced.pop(entry.play, {}), entry)
+            earlier = entry
+        for entry in self._entries[start + len(fresh) :]:
+            if _carry_momentum(earlier, entry):
+                changes.append(Publication(entry.signals[Momentum.signal], revised=True))
+            earlier = entry
+        if self._standing:
+            _carry_momentum(earlier, self._standing)
+            corrects = old_standing and old_standing.standing == self._standing.standing
+            old = old_standing.signals if old_standing and corrects else {}
+            changes += _differences(old, self._standing)
+        withdrawn = [value for signals in replaced.values() for value in signals.values()]
+        return [Publication(value, revised=True, deleted=True) for value in withdrawn] + changes
+
+    def revising_all(self, changes: list[Publication]) -> list[Publication]:
+        """`changes`, after every other value of every play as a revision."""
+        listed = {(change.value.play, change.value.signal) for change in changes}
+        return [
+            Publication(value, revised=True)
+            for entry in self._entries
+            for signal, value in entry.signals.items()
+            if (entry.play, signal) not in listed
+        ] + changes
+
+    def ending_with_present(self, changes: list[Publication]) -> list[Publication]:
+        """`changes`, with every signal of the present last and marked as current."""
+        present = self.present
+        assert present is not None
+        past, is_new = [], set()
+        for change in changes:
+            if change.value.play != present.play:
+                past.append(change)
+            elif not change.revised:
+                is_new.add(change.value.signal)
+        return past + [
+            Publication(value, True, signal not in is_new)
+            for signal, value in present.signals.items()
+        ]
+
+
+def _entry(scored: ScoredStep, models: Models) -> Entry:
+    step, signals = scored.step, signals_of(scored, models)
+    home_points_added = 0.0
+    if isinstance(added := signals.get(ExTrySet.signal), ExTrySet):
+        home_points_added = added.points_added * (1 if added.points_added_by == "home" else -1)
+    state = step.after
+    overtimes = max(state.period - REGULATION_PERIODS, 0)
+    period_end_s = (state.period - overtimes) * PERIOD_S + overtimes * scored.setup.rules.overtime_s
+    play = step.play.id if step.play else None
+    return Entry(play, step.standing, signals, period_end_s - state.clock_s, home_points_added)
+
+
+def _carry_momentum(earlier: Entry | None, entry: Entry) -> bool:
+    """momentum = points added + the earlier momentum, halved every half-life. True if it shows."""
+    entry.momentum = entry.home_points_added
+    if earlier:
+        gap_s = max(entry.elapsed_s - earlier.elapsed_s, 0)
+        entry.momentum += earlier.momentum * 0.5 ** (gap_s / MOMENTUM_HALF_LIFE_S)
+    shown, match = entry.signals.get(Momentum.signal), round(entry.momentum, 2) + 0.0
+    if not isinstance(shown, Momentum) or shown.match == match:
+        return False
+    entry.signals[Momentum.signal] = replace(shown, match=match)
+    return True
+
+
+def _differences(old: dict[str, Update], entry: Entry) -> list[Publication]:
+    return [
+        Publication(value, False, signal in old)
+        for signal, value in entry.signals.items()
+        if old.get(signal) != value
+    ]

@@ -1,0 +1,155 @@
+"""What Gainline publishes. The JSON Schema is generated from these."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from engine.events import Mode, PlayKind, Side
+from engine.state import Flag, Stage, Standing
+
+
+class Times(Struct, gc=False):
+    """Unix seconds, by the worker's clock."""
+
+    received_s: float = 0
+    published_s: float = 0
+
+
+class Update(Struct, kw_only=True, tag_field="signal", gc=False):
+    """The fields that every signal has. Those with a default are filled in on publishing."""
+
+    signal: ClassVar[str]
+
+    v: Literal[1] = 1
+    league: str = ""
+    game: str = ""
+    seq: int = 0
+    play: str | None
+    period: int | None
+    clock_s: float | None
+    mode: Mode = "live"
+    run: str = ""
+    current: bool = False
+    revised: bool = False
+    deleted: bool = False
+    times: Times | None = None
+
+
+class State(Update, kw_only=True, tag="state"):
+    """The game after the play. `possession` is the side that snaps or kicks next."""
+
+    status: Standing
+    home_team: str | None
+    away_team: str | None
+    home_score: int
+    away_score: int
+    phase: Stage
+    possession: Side | None
+    down: int | None
+    distance: int | None
+    yards_to_goal: int | None
+    home_timeouts: int | None
+    away_timeouts: int | None
+    order: float | None
+    kind: PlayKind | None
+    yards: int | None
+    text: str | None
+    flags: tuple[Flag, ...]
+    models: str
+    in_sample: bool
+
+
+class Chances(Struct, frozen=True, gc=False):
+    home: float
+    away: float
+    tie: float
+
+
+class WinProbability(Update, kw_only=True, tag="win_probability"):
+    """After the play. `before` is at its snap, and `added` is the change in `home`."""
+
+    home: float
+    away: float
+    tie: float
+    before: Chances
+    added: float
+    prior: Literal["spread", "none"]
+    in_sample: bool
+
+
+class Scoreline(Update, kw_only=True, tag="scoreline"):
+    """The final home margin, and each side's expected final score."""
+
+    mean: float
+    q10: int
+    q50: int
+    q90: int
+    home_expected: float
+    away_expected: float
+
+
+class ExTrySet(Update, kw_only=True, tag="ex_try_set"):
+    """The chance that `team` ends this possession, or its next play, with a touchdown."""
+
+    team: Side
+    value: float
+    next_play: float
+    expected_points: float
+    points_added: float
+    points_added_by: Side
+
+
+class Momentum(Update, kw_only=True, tag="momentum"):
+    """`set` is for `team`, in units of exTrySet. `match` is for home, in points."""
+
+    team: Side
+    set: float | None
+    match: float
+
+
+class YardsForecast(Update, kw_only=True):
+    """Null where the next play is no snap from scrimmage, or its spot is unknown."""
+
+    team: Side | None = None
+    mean: float | None = None
+    q10: int | None = None
+    q25: int | None = None
+    q50: int | None = None
+    q75: int | None = None
+    q90: int | None = None
+    loss: float | None = None
+    first_down: float | None = None
+
+
+class Gain(YardsForecast, kw_only=True, tag="gain"):
+    """Yards on the next play if it is a run or a pass, and how the last one ranked."""
+
+    last_yards: int | None = None
+    last_percentile: float | None = None
+
+
+class RunForecast(YardsForecast, kw_only=True, tag="run_forecast"):
+    """Yards on the next play if it is a designed run."""
+
+    ten_or_more: float | None = None
+    touchdown: float | None = None
+
+
+class ReturnRisk(Update, kw_only=True, tag="return_risk"):
+    """For a punt in the air: the chance that `team`'s return gains nothing or loses yards."""
+
+    frame: int
+    team: Side
+    flight_s: float
+    zero_or_loss: float
+    simulated: bool
+    in_sample: bool
+
+
+AnyUpdate = (
+    State | WinProbability | Scoreline | ExTrySet | Momentum | Gain | RunForecast | ReturnRisk
+)
+SIGNAL_TYPES: tuple[type[Update], ...] = AnyUpdate.__args__
+for _type in SIGNAL_TYPES:
+    _type.signal = str(_type.__struct_config__.tag)
+SIGNALS = tuple(each.signal for each in SIGNAL_TYPES)

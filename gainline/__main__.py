@@ -1,0 +1,5 @@
+import sys
+
+from gainline.cli import main
+
+sys.exit(main())

@@ -1,0 +1,147 @@
+"""`gainline predict`: the signals for one situation, or for each row of a table."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from engine.scoring import score_steps
+from engine.signals import signals_of
+from engine.state import Setup, Step
+from engine.updates import Update
+from engine.wire import encode
+from gainline import wording
+from gainline.console import Problems, note, progress
+from gainline.play_table import signal_schema, signal_values
+from gainline.situations import COLUMNS, REQUIRED, situation_step
+from gainline.table_files import as_csv_text, check_table_path, write_table
+from models.bundle import Models, load_models
+from models.errors import UserError
+from models.run_forecast import RUN_YARDS
+from replay.tables import open_table
+
+_SIGNALS = ("win_probability", "scoreline", "ex_try_set", "gain", "run_forecast")
+# These describe a play that has been run, and a situation has none.
+_ABOUT_A_PLAY = (
+    "before",
+    "added",
+    "points_added",
+    "points_added_by",
+    "last_yards",
+    "last_percentile",
+)
+_LEFT_OUT = frozenset(("signal", "in_sample", *Update.__struct_fields__, *_ABOUT_A_PLAY))
+_COLUMNS_LEFT_OUT = r"^(wp_before_.*|wp_added|points_added.*|gain_last_percentile)$"
+_ROWS_PER_BATCH = 1024
+
+
+def run(options: Namespace) -> None:
+    typed = {name: value for name in COLUMNS if (value := getattr(options, name, None)) is not None}
+    models = load_models(options.models)
+    if options.target not in (None, "run"):
+        if typed:
+            raise UserError("give either a file or one situation, not both")
+        _predict_table(Path(options.target), options, models)
+        return
+    if options.out:
+        raise UserError("--out is for a file of situations")
+    if missing := [f"--{name.replace('_', '-')}" for name in REQUIRED if name not in typed]:
+        raise UserError(f"a situation needs {', '.join(missing)}")
+    try:
+        situation = situation_step(typed)
+    except msgspec.ValidationError as error:
+        raise UserError(str(error)) from error
+    [signals] = _signals([situation], models)
+    if options.target == "run":
+        _print_run(situation[0], signals, models, options.json)
+    elif options.json:
+        print(encode(_as_json(signals)).decode())
+    else:
+        _print_signals(signals)
+
+
+def _predict_table(path: Path, options: Namespace, models: Models) -> None:
+    if options.out:
+        check_table_path(options.out, inputs=[path])
+    table, problems = open_table(path), Problems()
+    table.require(REQUIRED, "a table of situations")
+    if unused := [name for name in table.columns if name and name not in COLUMNS]:
+        note(f"these columns are not used: {', '.join(unused[:12])}")
+    columns = {name: kind for name, kind in COLUMNS.items() if name in table.columns}
+    rows = table.select(columns, problems, drop_bad_rows=True)
+    situations = {}
+    for fields in rows.iter_rows(named=True):
+        row = fields.pop("row")
+        try:
+            situations[row] = situation_step(fields)
+        except msgspec.ValidationError as error:
+            problems(f"{path}, row {row} is left out: {error}")
+    if not situations:
+        raise UserError(f"{path} holds no usable situation")
+    rows = rows.filter(pl.col("row").is_in(list(situations)))
+    values = []
+    with progress("predicting", len(situations)) as advance:
+        for row, signals in zip(
+            situations, _signals(list(situations.values()), models), strict=True
+        ):
+            if options.json:
+                sys.stdout.buffer.write(encode({"row": row, **_as_json(signals)}) + b"\n")
+            values.append(tuple(signal_values(signals, _SIGNALS)))
+            advance(1)
+    figures = pl.DataFrame(values, schema=signal_schema(_SIGNALS), orient="row")
+    frame = rows.hstack(figures.select(pl.exclude(_COLUMNS_LEFT_OUT)))
+    if options.out:
+        write_table(frame, options.out)
+    elif not options.json:
+        sys.stdout.write(as_csv_text(frame).write_csv())
+
+
+def _signals(situations: Sequence[tuple[Step, Setup]], models: Models) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(situations), _ROWS_PER_BATCH):
+        for scored in score_steps(situations[start : start + _ROWS_PER_BATCH], models.football):
+            yield signals_of(scored, models)
+
+
+def _as_json(signals: dict[str, Update]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {k: v for k, v in msgspec.structs.asdict(signals[name]).items() if k not in _LEFT_OUT}
+        for name in _SIGNALS
+    }
+
+
+def _print_signals(signals: dict[str, Any]) -> None:
+    chances, line, drive = (signals[name] for name in _SIGNALS[:3])
+    home, away, tie = map(wording.percent, (chances.home, chances.away, chances.tie))
+    print(
+        wording.clock(chances),
+        wording.score(signals["state"]),
+        wording.situation(signals["state"]),
+        sep=" | ",
+    )
+    print(f"Win probability  home {home}, away {away}, tie {tie}")
+    print(
+        f"Scoreline        home {line.home_expected:.1f}, away {line.away_expected:.1f}; "
+        f"home margin {line.q10:+d} to {line.q90:+d} (80%)"
+    )
+    on_drive, on_play = wording.percent(drive.value), wording.percent(drive.next_play)
+    print(f"exTrySet         {on_drive} this drive, {on_play} this play")
+    print(f"Expected points  {drive.expected_points:+.2f}")
+    print(f"Next play        {wording.yards(signals['gain'])}")
+    print(f"If it is a run   {wording.yards(signals['run_forecast'])}")
+
+
+def _print_run(step: Step, signals: dict[str, Any], models: Models, as_json: bool) -> None:
+    ball = step.after.ball
+    parameters, chances = models.runs.in_full(ball.down, ball.distance, ball.yards_to_goal)
+    if not as_json:
+        print(", ".join(f"{name} {value:.3f}" for name, value in parameters.items()))
+        print(wording.yards(signals["run_forecast"]))
+        return
+    possible = (ball.yards_to_goal - 100 < RUN_YARDS) & (ball.yards_to_goal >= RUN_YARDS)
+    distribution = {"yards": RUN_YARDS[possible].tolist(), "chance": chances[possible].tolist()}
+    figures = _as_json(signals)["run_forecast"]
+    print(encode({**parameters, **figures, "distribution": distribution}).decode())

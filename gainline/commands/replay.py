@@ -1,0 +1,95 @@
+"""`gainline replay`: past games, through the engine in process or out to a broker."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from engine.events import GameInfo
+from engine.updates import State, Update
+from engine.wire import Event, encode
+from gainline.console import Problems, note, progress
+from gainline.play_table import Plays, play_frame
+from gainline.summary import IN_SAMPLE_NOTE, Summary
+from gainline.table_files import check_table_path, write_table
+from models.artifacts import SHIPPED, load_artifact
+from models.bundle import load_models
+from models.errors import UserError
+from models.football import FootballModel
+from replay.player import publish_scripts, run_scripts
+from replay.script import Script, run_id
+from replay.sources import read_scripts
+
+
+def run(options: Namespace) -> None:
+    if options.mqtt and (options.json or options.out or options.models):
+        raise UserError(
+            "with --mqtt the worker runs the engine: --json, --out and --models do not apply"
+        )
+    if options.out:
+        check_table_path(options.out, inputs=[*options.files, *options.tracking])
+    run = run_id(options.run)
+    speed = getattr(options, "speed", 1.0 if options.mqtt else None)
+    problems = Problems()
+    scripts = read_scripts(options.files, options.tracking, options.game, problems)
+    if options.mqtt:
+        _publish(scripts, options.mqtt, run, speed)
+        return
+    models = load_models(options.models)
+    table = Plays() if options.out else None
+    summary = None if options.json or options.out else Summary(live=bool(speed))
+    prints_as_it_goes = (options.json or (summary and speed)) and sys.stdout.isatty()
+    with progress("replaying", 0 if prints_as_it_goes else _length(scripts)) as advance:
+        batches = run_scripts(scripts, models, run, speed, problems, advance)
+        for updates in batches if summary else _noting_in_sample(batches):
+            if options.json:
+                sys.stdout.buffer.write(b"".join([encode(update) + b"\n" for update in updates]))
+                sys.stdout.buffer.flush()
+            if sink := table or summary:
+                sink.add(updates)
+    if table:
+        frame = play_frame(table)
+        write_table(frame, options.out)
+        note(f"wrote {frame.height:,} plays to {options.out}")
+    if summary:
+        summary.finish()
+
+
+def _publish(scripts: Sequence[Script], url: str, run: str, speed: float | None) -> None:
+    from gainline.loop import run_loop
+    from streams.mqtt_client import Broker
+    from streams.mqtt_publisher import MqttPublisher
+
+    trained_seasons = load_artifact(SHIPPED, FootballModel.NAME).card.seasons
+    sent = 0
+
+    async def publish(advance: Callable[[int], None]) -> set[str]:
+        def on_sent(event: Event) -> None:
+            nonlocal sent, trained_seasons
+            sent += 1
+            advance(1)
+            if isinstance(event, GameInfo) and event.season in trained_seasons:
+                note(IN_SAMPLE_NOTE)
+                trained_seasons = []
+
+        async with MqttPublisher(Broker.from_url(url), run) as publisher:
+            await publish_scripts(scripts, publisher, run, speed, on_sent)
+        return publisher.refusals
+
+    with progress("publishing", _length(scripts), always=bool(speed)) as advance:
+        refusals = run_loop(publish(advance))
+    if refusals:
+        raise UserError(f"the worker refused events of {'; '.join(sorted(refusals)[:5])}")
+    print(f"published {sent:,} messages as run {run}")
+
+
+def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]:
+    noted = False
+    for updates in batches:
+        if not noted and any(isinstance(update, State) and update.in_sample for update in updates):
+            note(IN_SAMPLE_NOTE)
+            noted = True
+        yield updates
+
+
+def _length(scripts: Sequence[Script]) -> int:
+    return sum(script.length for script in scripts)

@@ -1,0 +1,97 @@
+"""`gainline train`: fits models into a folder that `--models` can name."""
+
+import gc
+from argparse import Namespace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from gainline.console import Problems, progress
+from models.artifacts import SHIPPED, Artifact, load_artifact
+from models.bundle import bundle
+from models.errors import UserError
+from models.punt import PuntModel
+from models.run_forecast import RunModel
+
+if TYPE_CHECKING:
+    from training.football_examples import FinishedGame
+
+
+def run(options: Namespace) -> None:
+    if not all(map(find_spec, ("jax", "optax", "ndonnx", "scipy", "sklearn"))):
+        raise UserError('training needs the train extra: in a clone, run pip install ".[train]"')
+    if options.no_refit and not options.test_from:
+        raise UserError("--no-refit goes with --test-from")
+    trainers = {"football": _football, "runs": _runs, "punts": _punts}
+    try:
+        options.out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot write to {options.out}: {error.strerror}") from error
+    for name in trainers if options.model == "all" else [options.model]:
+        artifact = trainers[name](options)
+        artifact.save(options.out)
+        if options.json:
+            print(msgspec.json.encode(artifact.card).decode())
+        else:
+            print(f"{name}: trained on {artifact.card.trained_on}; saved in {options.out}")
+            if artifact.card.scores:
+                print(msgspec.json.format(msgspec.json.encode(artifact.card.scores)).decode())
+
+
+def _football(options: Namespace) -> Artifact:
+    from training.football_examples import finished_games
+    from training.football_scores import football_scores
+
+    paths, games, problems = _play_by_play(options), list["FinishedGame"](), Problems()
+    with progress("reading", len(paths), always=True) as advance:
+        for path in paths:
+            games += finished_games([path], problems)
+            gc.freeze()
+            advance(1)
+    if not games:
+        raise UserError("the files hold no finished game")
+    if options.test_from is None:
+        return _fit_football(games, options.seed)
+    train = [game for game in games if game.season < options.test_from]
+    test = [game for game in games if game.season >= options.test_from]
+    if not train or not test:
+        raise UserError(f"--test-from needs games both before {options.test_from} and from it on")
+    held_out = _fit_football(train, options.seed)
+    others = (load_artifact(SHIPPED, model.NAME) for model in (RunModel, PuntModel))
+    scores = football_scores(train, test, bundle(held_out, *others))
+    artifact = held_out if options.no_refit else _fit_football(games, options.seed)
+    artifact.card.scores = scores
+    artifact.card.rebuild += f" --test-from {options.test_from}" + " --no-refit" * options.no_refit
+    return artifact
+
+
+def _fit_football(games: list["FinishedGame"], seed: int) -> Artifact:
+    from training.football import train_football, training_steps
+
+    with progress(
+        f"fitting {len(games):,} games", training_steps(len(games)), always=True
+    ) as advance:
+        return train_football(games, seed, lambda: advance(1))
+
+
+def _runs(options: Namespace) -> Artifact:
+    from training.runs import ordinary_runs, train_runs
+
+    return train_runs(ordinary_runs(_play_by_play(options), Problems()))
+
+
+def _punts(options: Namespace) -> Artifact:
+    from training.punts import train_punts
+
+    if options.data is None:
+        raise UserError("the punt model needs --data DIR, with the Big Data Bowl in punts/bdb2022/")
+    return train_punts(options.data, Problems())
+
+
+def _play_by_play(options: Namespace) -> list[Path]:
+    paths: list[Path] = options.files or sorted((options.data or Path()).glob("nfl/pbp/*"))
+    if not paths:
+        raise UserError("name play-by-play files, or --data DIR with them in nfl/pbp/")
+    return paths

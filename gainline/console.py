@@ -1,0 +1,51 @@
+"""What the commands share on the terminal: problems, progress, and text that stays text."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_PROBLEMS_SHOWN = 50
+_WORTH_A_BAR = 2000
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="gainline: %(message)s", level=logging.WARNING)
+    logging.getLogger("streams").setLevel(logging.INFO)
+
+
+def printable(text: object) -> str:
+    """Feed text must not move the cursor or recolour the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+class Problems:
+    """Reports each problem with the input, up to a screenful."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def __call__(self, problem: str) -> None:
+        self._count += 1
+        if self._count <= _PROBLEMS_SHOWN:
+            note(problem)
+        elif self._count == _PROBLEMS_SHOWN + 1:
+            note("there are more problems, which are not shown")
+
+
+def note(text: str) -> None:
+    print(f"gainline: {printable(text)}", file=sys.stderr)
+
+
+@contextmanager
+def progress(label: str, total: int, *, always: bool = False) -> Iterator[Callable[[int], None]]:
+    """Yields a function that advances a bar. It shows only on a terminal, and for long work."""
+    if not sys.stderr.isatty() or not (always or total >= _WORTH_A_BAR):
+        yield lambda count: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda count: bar.advance(task, count)

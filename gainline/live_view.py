@@ -1,0 +1,111 @@
+"""Games as they stand now, drawn in the terminal from their updates alone."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from engine.updates import (
+    AnyUpdate,
+    ExTrySet,
+    Momentum,
+    ReturnRisk,
+    RunForecast,
+    Scoreline,
+    State,
+    Update,
+    WinProbability,
+)
+from gainline import wording
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+_CHART_WIDTH = 36
+_decoder = msgspec.json.Decoder(AnyUpdate)
+
+
+@dataclass
+class _Board:
+    latest: dict[str, Update] = field(default_factory=dict)
+    home_chances: list[float] = field(default_factory=list)
+    punt: ReturnRisk | None = None
+    punt_in_air: bool = False
+
+
+class LiveView:
+    def __init__(self) -> None:
+        self._boards: dict[str, _Board] = {}
+
+    def take(self, payload: bytes) -> str | None:
+        """Returns a line for plain output, if the update deserves one."""
+        update = _decoder.decode(payload)
+        if not update.current:
+            return None
+        board = self._boards.setdefault(update.game, _Board())
+        board.latest[update.signal] = update
+        if isinstance(update, ReturnRisk):
+            board.punt, board.punt_in_air = update, True
+        state = board.latest.get(State.signal)
+        if not (isinstance(update, WinProbability) and isinstance(state, State)):
+            return None
+        board.home_chances.append(update.home)
+        punt = f"  | {_punt_text(board.punt)}" if board.punt and board.punt_in_air else ""
+        board.punt_in_air = False
+        return wording.play_line(state, update) + punt
+
+    def finished_games(self) -> int:
+        """Those whose last update, the last signal of their final status, has come."""
+        last = [board.latest.get(RunForecast.signal) for board in self._boards.values()]
+        return sum(update is not None and update.play is None for update in last)
+
+    def __rich__(self) -> RenderableType:
+        return Group(*(_panel(board) for _, board in sorted(self._boards.items())))
+
+
+def _panel(board: _Board) -> RenderableType:
+    state, chances = board.latest.get(State.signal), board.latest.get(WinProbability.signal)
+    if not (isinstance(state, State) and isinstance(chances, WinProbability)):
+        return ""
+    home, away = wording.team(state, "home"), wording.team(state, "away")
+    shown = f"{away} {wording.percent(chances.away)}  {home} {wording.percent(chances.home)}"
+    rows = {"Win": Text(f"{shown:<20}", "bold") + Text(_chart(board.home_chances), "cyan")}
+    if isinstance(line := board.latest.get(Scoreline.signal), Scoreline):
+        scores = f"{away} {line.away_expected:.0f}  {home} {line.home_expected:.0f}"
+        rows["Scoreline"] = Text(f"{scores:<20}{home} by {line.q10:+d} to {line.q90:+d} (80%)")
+    drive, momentum = board.latest.get(ExTrySet.signal), board.latest.get(Momentum.signal)
+    rows["exTrySet"] = Text("-")
+    if isinstance(drive, ExTrySet) and isinstance(momentum, Momentum) and state.phase != "over":
+        chance = f"{wording.team(state, drive.team)} {wording.percent(drive.value)}"
+        in_set = "" if momentum.set is None else f"drive {momentum.set:+.0%}, "
+        leader = home if momentum.match >= 0 else away
+        rows["exTrySet"] = Text(
+            f"{chance:<20}momentum: {in_set}match {leader} +{abs(momentum.match):.1f}"
+        )
+    run = board.latest.get(RunForecast.signal)
+    rows["A run now"] = Text(wording.yards(run) if isinstance(run, RunForecast) else "-")
+    rows["Punt in air" if board.punt_in_air else "Last punt"] = Text(
+        _punt_text(board.punt) if board.punt else "-", "bold yellow" if board.punt_in_air else "dim"
+    )
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(style="dim", width=11)
+    grid.add_column(no_wrap=True)
+    for label, text in rows.items():
+        grid.add_row(label, text)
+    title = Text(wording.score(state), "bold") + Text(
+        f"  {wording.clock(state)}  {wording.situation(state)}", "not bold"
+    )
+    return Panel(grid, title=title, title_align="left", width=78)
+
+
+def _punt_text(punt: ReturnRisk) -> str:
+    label = " (simulated tracking)" if punt.simulated else ""
+    return f"{wording.percent(punt.zero_or_loss)} chance of no gain on the return{label}"
+
+
+def _chart(home_chances: list[float]) -> str:
+    """The whole game so far. Higher is better for the home side."""
+    count = min(len(home_chances), _CHART_WIDTH)
+    points = (home_chances[(i + 1) * len(home_chances) // count - 1] for i in range(count))
+    return "".join(_LEVELS[min(int(chance * len(_LEVELS)), len(_LEVELS) - 1)] for chance in points)

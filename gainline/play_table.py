@@ -1,0 +1,113 @@
+"""Updates gathered into one row a play, with every correction applied."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
+from typing import Any
+
+import polars as pl
+
+from engine.updates import Update
+
+_TEXT, _WHOLE, _NUMBER, _TRUTH = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
+_QUANTILES = {name: (name, _WHOLE) for name in ("q10", "q25", "q50", "q75", "q90")}
+
+
+def _same(kind: pl.DataType, *names: str) -> dict[str, tuple[str, pl.DataType]]:
+    return {name: (name, kind) for name in names}
+
+
+def _prefixed(prefix: str, columns: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{prefix}_{name}": source for name, source in columns.items()}
+
+
+# By signal: each column's name, and the field and type that it comes from.
+_COLUMNS: dict[str, dict[str, tuple[str, pl.DataType]]] = {
+    "state": {
+        **_same(_WHOLE, "period"),
+        **_same(_NUMBER, "clock_s"),
+        **_same(_TEXT, "kind", "home_team", "away_team", "phase", "possession"),
+        **_same(_WHOLE, "yards", "home_score", "away_score", "down", "distance", "yards_to_goal"),
+        **_same(_WHOLE, "home_timeouts", "away_timeouts"),
+        **_same(_TEXT, "text"),
+        **_same(_TRUTH, "in_sample"),
+    },
+    "win_probability": _prefixed(
+        "wp",
+        _same(_NUMBER, "home", "away", "tie", "added")
+        | {f"before_{side}": (f"before.{side}", _NUMBER) for side in ("home", "away", "tie")},
+    ),
+    "scoreline": {
+        **_prefixed("margin", _same(_NUMBER, "mean") | _same(_WHOLE, "q10", "q50", "q90")),
+        **_same(_NUMBER, "home_expected", "away_expected"),
+    },
+    "ex_try_set": {
+        "ex_try_set": ("value", _NUMBER),
+        **_prefixed("ex_try_set", _same(_TEXT, "team") | _same(_NUMBER, "next_play")),
+        **_same(_NUMBER, "expected_points", "points_added"),
+        **_same(_TEXT, "points_added_by"),
+    },
+    "momentum": _prefixed("momentum", _same(_NUMBER, "set", "match")),
+    "gain": _prefixed(
+        "gain", _same(_NUMBER, "mean", "loss", "first_down", "last_percentile") | _QUANTILES
+    ),
+    "run_forecast": _prefixed(
+        "run", _same(_NUMBER, "mean", "loss", "first_down", "ten_or_more", "touchdown") | _QUANTILES
+    ),
+    "return_risk": _prefixed(
+        "return_risk", _same(_NUMBER, "zero_or_loss") | _same(_TRUTH, "simulated")
+    ),
+}
+_READERS = {
+    signal: attrgetter(*(field for field, _ in columns.values()))
+    for signal, columns in _COLUMNS.items()
+}
+_ABSENT = {signal: (None,) * len(columns) for signal, columns in _COLUMNS.items()}
+_SCHEMA = dict.fromkeys(("league", "game", "play"), _TEXT) | {
+    name: kind for columns in _COLUMNS.values() for name, (_, kind) in columns.items()
+}
+
+Signals = dict[str, Any]
+
+
+class Plays:
+    """Each play's final value of each signal, by game."""
+
+    def __init__(self) -> None:
+        self.games: dict[tuple[str, str], dict[str | None, Signals]] = {}
+
+    def add(self, updates: Iterable[Update]) -> None:
+        for update in updates:
+            plays = self.games.setdefault((update.league, update.game), {})
+            if update.deleted:
+                plays.pop(update.play, None)
+            else:
+                plays.setdefault(update.play, {})[update.signal] = update
+
+    def in_order(self, game: tuple[str, str]) -> list[tuple[str, Signals]]:
+        def position(item: tuple[str, Signals]) -> tuple[bool, float, str]:
+            state = item[1].get("state")
+            return (False, state.order, item[0]) if state else (True, 0, "")
+
+        plays = [(play, signals) for play, signals in self.games[game].items() if play is not None]
+        return sorted(plays, key=position)
+
+
+def signal_values(signals: Mapping[str, Update], names: Iterable[str]) -> Iterator[Any]:
+    for name in names:
+        yield from _READERS[name](signals[name]) if name in signals else _ABSENT[name]
+
+
+def play_frame(plays: Plays) -> pl.DataFrame:
+    frames = [
+        pl.DataFrame(
+            [(*game, play, *signal_values(each, _COLUMNS)) for play, each in plays.in_order(game)],
+            schema=_SCHEMA,
+            orient="row",
+        )
+        for game in plays.games
+    ]
+    return pl.concat(frames) if frames else pl.DataFrame(schema=_SCHEMA)
+
+
+def signal_schema(names: Iterable[str]) -> dict[str, pl.DataType]:
+    return {column: kind for name in names for column, (_, kind) in _COLUMNS[name].items()}

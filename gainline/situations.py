@@ -1,0 +1,95 @@
+"""Situations that a user types or keeps in a table, as steps that the engine can score."""
+
+import re
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from engine.events import (
+    Clock,
+    Down,
+    Period,
+    Score,
+    Season,
+    Side,
+    Spread,
+    Strict,
+    Timeouts,
+    Total,
+    Yards,
+)
+from engine.rules import LATEST_RULES_SEASON, PERIOD_S, REGULATION_PERIODS, nfl_rules
+from engine.state import Ball, GameState, Setup, Step
+from models.play_time import Pace
+from replay.tables import ColumnType
+
+REQUIRED = ("down", "distance", "yards_to_goal")
+COLUMNS: dict[str, ColumnType] = {
+    **dict.fromkeys((*REQUIRED, "period", "home_score", "away_score", "season"), int),
+    **dict.fromkeys(("home_timeouts", "away_timeouts", "overtime_possession"), int),
+    **dict.fromkeys(("clock", "clock_s", "possession", "opening_receiver"), str),
+    **dict.fromkeys(("spread", "total"), float),
+    **dict.fromkeys(("postseason", "neutral_site"), bool),
+}
+# Left out, these default to the start of a game. A blank in a column of them is a mistake.
+_NEVER_UNKNOWN = (*REQUIRED, "period", "clock", "clock_s", "possession", "home_score", "away_score")
+# A spreadsheet takes 2:30 for hours and minutes, and saves it as 02:30:00.
+_MINUTES_SECONDS = re.compile(r"(\d{0,2}):([0-5]\d)(:00)?")
+
+
+class _Situation(Strict, frozen=True, kw_only=True):
+    down: Down
+    distance: Yards
+    yards_to_goal: Yards
+    period: Period = 1
+    clock: Clock = PERIOD_S
+    possession: Side = "home"
+    home_score: Score = 0
+    away_score: Score = 0
+    home_timeouts: Timeouts | None = None
+    away_timeouts: Timeouts | None = None
+    spread: Spread | None = None
+    total: Total | None = None
+    season: Season = LATEST_RULES_SEASON
+    postseason: bool = False
+    neutral_site: bool = False
+    opening_receiver: Side | None = None
+    overtime_possession: Annotated[int, Meta(ge=1, le=99)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.distance > self.yards_to_goal:
+            raise ValueError("`distance` is more than `yards_to_goal`")
+        if self.period > REGULATION_PERIODS and self.overtime_possession is None:
+            raise ValueError("overtime needs `overtime_possession`: 1 for its first, and so on")
+
+
+def situation_step(fields: dict[str, Any]) -> tuple[Step, Setup]:
+    """Raises `msgspec.ValidationError`, which names the field."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    if blank := [name for name in _NEVER_UNKNOWN if name in fields and name not in given]:
+        raise msgspec.ValidationError(f"`{blank[0]}` is blank")
+    if clock := given.pop("clock_s", None) or given.get("clock"):
+        match = _MINUTES_SECONDS.fullmatch(clock)
+        given["clock"] = 60 * int(match[1] or 0) + int(match[2]) if match else clock
+    for name in given.keys() & {"possession", "opening_receiver"}:
+        given[name] = given[name].lower()
+    seen = msgspec.convert(given, _Situation, strict=False)
+    rules = nfl_rules(seen.season, seen.postseason)
+    overtime = seen.period > REGULATION_PERIODS
+    state = GameState(
+        period=seen.period,
+        clock_s=min(seen.clock, rules.overtime_s) if overtime else seen.clock,
+        pace=Pace.NONE,
+        ball=Ball("scrimmage", seen.possession, seen.down, seen.distance, seen.yards_to_goal),
+        home_score=seen.home_score,
+        away_score=seen.away_score,
+        home_timeouts=seen.home_timeouts,
+        away_timeouts=seen.away_timeouts,
+        opening_receiver=seen.opening_receiver,
+        overtime_possession=(seen.overtime_possession or 0) if overtime else 0,
+    )
+    setup = Setup(
+        rules, seen.season, neutral_site=seen.neutral_site, spread=seen.spread, total=seen.total
+    )
+    return Step(None, state, state), setup

@@ -1,0 +1,41 @@
+"""Writes a table for the user, as parquet or as CSV that is safe to open in a spreadsheet."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from models.errors import UserError
+
+_FORMULA_START = r"^[=+\-@\t\r]"
+_PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
+
+
+def check_table_path(path: Path, inputs: Iterable[Path]) -> None:
+    """Before the work, so that none is wasted."""
+    if path.suffix.lower() not in (".parquet", ".csv"):
+        raise UserError(f"--out takes a name that ends in .parquet or .csv, not {path.name!r}")
+    if not path.parent.is_dir():
+        raise UserError(f"--out: there is no folder {path.parent}")
+    if path.resolve() in (each.resolve() for each in inputs):
+        raise UserError(f"--out would overwrite the input {path}")
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        if path.suffix.lower() == ".parquet":
+            frame.write_parquet(partial)
+        else:
+            as_csv_text(frame).write_csv(partial)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise UserError(f"cannot write {path}: {error}") from error
+
+
+def as_csv_text(frame: pl.DataFrame) -> pl.DataFrame:
+    """With an apostrophe before any text that a spreadsheet would run as a formula."""
+    text = pl.col(pl.String)
+    would_run = text.str.contains(_FORMULA_START) & ~text.str.contains(_PLAIN_NUMBER)
+    return frame.with_columns(pl.when(would_run).then("'" + text).otherwise(text).name.keep())

@@ -1,0 +1,146 @@
+"""Serves the football network, and reads each published figure off its distributions."""
+
+from collections.abc import Sequence
+from itertools import chain
+from math import exp
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.artifacts import Artifact
+from models.football_features import LEAD, WIDTH, Snapshot, football_features
+from models.grids import mid_percentile, quantiles
+from models.play_time import TABLES_FILE, PlayTime
+from models.runtime import open_network
+
+NETWORK_FILE = "football.onnx"
+MARGIN_CHANGES = np.arange(-60, 61)
+POINTS_TO_COME = np.arange(0, 110)
+GAINS = np.arange(-25, 100)
+# The first two split an attacker's touchdown on this drive; `touchdown_later` follows a change of
+# possession. One softmax over all nine keeps the play, the drive and the next score consistent.
+NEXT_SCORES = (
+    *("touchdown_on_play", "touchdown_on_drive", "touchdown_later", "field_goal", "safety"),
+    *("touchdown_against", "field_goal_against", "safety_against", "none"),
+)
+# No side's chance is shown as 0 or 1 until the rules have decided the game.
+LEAST_CHANCE = 0.0001
+_ROWS_PER_CALL = 256
+
+
+class Forecast(NamedTuple):
+    """For the attacking side. `gain` figures are for a run or a pass from this spot."""
+
+    win: float
+    tie: float
+    lose: float
+    touchdown_on_play: float
+    touchdown_on_drive: float
+    expected_points: float
+    margin_mean: float
+    points_to_come: float
+    gain_mean: float
+    gain_loss: float
+    gain_first_down: float
+    percentile: float
+    margin_quantiles: list[int]
+    gain_quantiles: list[int]
+
+
+class FootballModel:
+    NAME = "football"
+
+    def __init__(self, artifact: Artifact) -> None:
+        self.card = artifact.card
+        self._network = open_network(artifact.files[NETWORK_FILE])
+        self._seasons = min(self.card.seasons), max(self.card.seasons)
+        tables = artifact.arrays(TABLES_FILE)
+        self.play_time = PlayTime(tables["play_time_s"].tolist())
+        self._tables = tables
+        self._try_points = float(tables["try_points"])
+        touchdown = 6 + self._try_points
+        self._score_values = np.array([*[touchdown] * 3, 3, 2, -touchdown, -3, -2, 0])
+
+    def nearest_season(self, season: int | None) -> int:
+        """Trends are not carried past the seasons that the model has seen."""
+        first, last = self._seasons
+        return last if season is None else min(max(season, first), last)
+
+    def set_baseline(
+        self, season: int | None, total: float | None, down: int, start_yards_to_goal: int
+    ) -> float:
+        """Mean exTrySet on this down, among possessions that began from that yard line.
+
+        exTrySet rises with a game's expected total, so the mean must too: otherwise a whole
+        high-scoring season would read as momentum.
+        """
+        tables, index = self._tables, self.nearest_season(season) - self._seasons[0]
+        mean: float = tables["set_baseline"].item(index, down - 1, start_yards_to_goal - 1)
+        above = 0.0 if total is None else total - tables["usual_total"].item(index)
+        return min(mean * exp(tables["growth_per_total_point"].item(index, down - 1) * above), 1.0)
+
+    def distributions(self, rows: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        """Result, margin change, points to come, gain and next score, for rows of features."""
+        names = ["result", "margin_change", "points_to_come", "gain", "next_score"]
+        outputs: list[NDArray[np.float32]] = self._network.run(names, {"rows": rows})
+        return outputs
+
+    def forecast(self, states: Sequence[Snapshot], yards: Sequence[int]) -> list[Forecast]:
+        """`percentile` places each of `yards` in its state's gain distribution."""
+        forecasts = []
+        for start in range(0, len(states), _ROWS_PER_CALL):
+            chunk = slice(start, start + _ROWS_PER_CALL)
+            forecasts += self._forecast(states[chunk], yards[chunk])
+        return forecasts
+
+    def _forecast(self, states: Sequence[Snapshot], yards: Sequence[int]) -> list[Forecast]:
+        rows = feature_rows(states)
+        result, change, to_come, gain, next_score = self.distributions(rows)
+        lead = rows[:, LEAD]
+        gain_cdf = gain.cumsum(axis=1)
+        each = np.arange(len(states))
+        short_of_first_down = [state.distance - 1 - GAINS[0] for state in states]
+        is_try = [state.stage == "try" for state in states]
+        mean_change = _mean(change, MARGIN_CHANGES)
+        figures = np.empty((len(states), 12))
+        figures[:, :3] = result
+        figures[:, 3] = next_score[:, 0]
+        figures[:, 4] = next_score[:, 0] + next_score[:, 1]
+        figures[:, 5] = np.where(is_try, self._try_points, _mean(next_score, self._score_values))
+        figures[:, 6] = lead + mean_change
+        # Neither side's expected score may fall below the score that it has.
+        figures[:, 7] = np.maximum(_mean(to_come, POINTS_TO_COME), np.abs(mean_change))
+        figures[:, 8] = _mean(gain, GAINS)
+        figures[:, 9] = gain_cdf[:, -1 - GAINS[0]]
+        figures[:, 10] = 1 - gain_cdf[each, short_of_first_down]
+        figures[:, 11] = mid_percentile(gain_cdf, np.asarray(yards) - GAINS[0])
+        margins = quantiles(change.cumsum(axis=1), MARGIN_CHANGES) + lead[:, None].astype(np.int64)
+        return [
+            Forecast._make((*_whole_chances(*row[:3]), *row[3:], margin, gains))
+            for row, margin, gains in zip(
+                figures.round(4).tolist(),
+                margins.tolist(),
+                quantiles(gain_cdf, GAINS).tolist(),
+                strict=True,
+            )
+        ]
+
+
+def feature_rows(states: Sequence[Snapshot]) -> NDArray[np.float32]:
+    values = chain.from_iterable(map(football_features, states))
+    return np.fromiter(values, np.float32, len(states) * WIDTH).reshape(-1, WIDTH)
+
+
+def _mean(chances: NDArray[np.float32], values: NDArray[Any]) -> NDArray[np.float64]:
+    # Not a matrix product, whose last bits change with the number of rows.
+    means: NDArray[np.float64] = (chances * values).sum(axis=1)
+    return means
+
+
+def _whole_chances(win: float, tie: float, lose: float) -> tuple[float, float, float]:
+    """Rounded chances that still add to one. The favourite absorbs the rounding."""
+    tie = min(tie, 1 - 2 * LEAST_CHANCE)
+    least = max(min(win, lose), LEAST_CHANCE)
+    most = max(round(1 - tie - least, 4), LEAST_CHANCE)
+    return (most, tie, least) if win > lose else (least, tie, most)

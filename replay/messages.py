@@ -1,0 +1,69 @@
+"""Files of MQTT messages, one a line: what `gainline convert` prints."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw, Struct
+
+from engine.events import Play
+from engine.frames import FRAMES_PER_S, Frame
+from engine.wire import Event, GameKey, RefusedError, decode, encode, topic_for
+from replay.files import Report
+from replay.script import Cue, Script, play_gap_s, stamp_gap_s
+
+_BOM = b"\xef\xbb\xbf"
+
+
+class _Line(Struct, omit_defaults=True):
+    topic: str
+    payload: Raw
+    # In a recording, when the message arrived, in Unix seconds.
+    arrived_s: float | None = None
+
+
+_decoder = msgspec.json.Decoder(_Line)
+
+
+def message_line(key: GameKey, event: Event) -> bytes:
+    return encode(_Line(topic_for(key, event), Raw(encode(event)))) + b"\n"
+
+
+def is_messages(content: bytes) -> bool:
+    head = content[:1_000_000].removeprefix(_BOM).splitlines()[:50]
+    return any(line.lstrip().startswith(b"{") and b'"topic"' in line for line in head)
+
+
+def read_messages(path: Path, content: bytes, games: Collection[str], report: Report) -> Script:
+    """In file order. With `games`, only those."""
+    cues = list(_cues(path, content, games, report))
+    return Script(list(dict.fromkeys(cue.key for cue in cues)), len(cues), lambda: cues)
+
+
+def _cues(path: Path, content: bytes, games: Collection[str], report: Report) -> Iterator[Cue]:
+    due_s, arrived_s = 0.0, None
+    # Without arrival times each game keeps its own clock, and the file moves at the fastest.
+    game_due_s: dict[GameKey, float] = {}
+    latest_play: dict[GameKey, Play] = {}
+    for number, text in enumerate(content.removeprefix(_BOM).splitlines(), 1):
+        if not text.strip():
+            continue
+        try:
+            line = _decoder.decode(text)
+            key, event = decode(line.topic, bytes(line.payload))
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, RefusedError) as error:
+            report(f"{path}, line {number} is left out: {error}")
+            continue
+        if games and key.game not in games:
+            continue
+        if line.arrived_s is not None:
+            due_s += stamp_gap_s(arrived_s, line.arrived_s) or 0
+            arrived_s = line.arrived_s
+        else:
+            gap_s = 1 / FRAMES_PER_S if isinstance(event, Frame) else 0.0
+            previous = latest_play.get(key)
+            if isinstance(event, Play) and (previous is None or event.order > previous.order):
+                latest_play[key], gap_s = event, play_gap_s(previous, event) if previous else 0
+            game_due_s[key] = game_due_s.get(key, due_s) + gap_s
+            due_s = max(due_s, game_due_s[key])
+        yield Cue(due_s, key, event)

@@ -1,0 +1,116 @@
+"""A script: the events of a replay in order, each with the second at which it is due."""
+
+import heapq
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import msgspec
+from msgspec.structs import replace
+
+from engine.events import Name, Play
+from engine.frames import FRAMES_PER_S, Frame
+from engine.rules import PERIOD_S
+from engine.wire import Event, GameKey
+from replay.files import InputError
+from replay.history import PastGame
+
+# A longer gap between two stamps is a wrong stamp or a suspended game. Nobody wants to wait it out.
+_LONGEST_GAP_S = 1800
+_UNKNOWN_GAP_S = 5
+
+
+class Cue(NamedTuple):
+    due_s: float
+    key: GameKey
+    event: Event
+
+
+class Script(NamedTuple):
+    """The cues are built only as they are read. `length` is close enough for a progress bar."""
+
+    games: list[GameKey]
+    length: int
+    cues: Callable[[], Iterable[Cue]]
+
+
+class Tracked(Protocol):
+    @property
+    def started_s(self) -> float | None: ...
+
+    def frames(self) -> list[Frame]: ...
+
+
+def game_cues(key: GameKey, game: PastGame, tracking: Mapping[str, Tracked]) -> Iterator[Cue]:
+    """Paced by timestamps, else by the game clock. As when live, a play follows its frames."""
+    yield Cue(0, key, game.info)
+    snap_s = done_s = 0.0
+    for previous, play in zip([None, *game.plays], game.plays, strict=False):
+        if previous:
+            gap_s = stamp_gap_s(game.snapped_at_s.get(previous.id), game.snapped_at_s.get(play.id))
+            snap_s = max(snap_s + (play_gap_s(previous, play) if gap_s is None else gap_s), done_s)
+        done_s = snap_s
+        if tracked := tracking.get(play.id):
+            for done_s, frame in _timed(tracked.frames(), snap_s):
+                yield Cue(done_s, key, replace(frame, period=play.period, clock_s=play.clock_s))
+        yield Cue(done_s, key, play)
+    if game.final:
+        yield Cue(done_s, key, game.final)
+
+
+def tracking_cues(key: GameKey, plays: Sequence[Tracked]) -> Iterator[Cue]:
+    """Frames with no play-by-play."""
+    snap_s = done_s = 0.0
+    for previous, play in zip([None, *plays], plays, strict=False):
+        if previous:
+            gap_s = stamp_gap_s(previous.started_s, play.started_s)
+            snap_s = done_s + _UNKNOWN_GAP_S if gap_s is None else max(snap_s + gap_s, done_s)
+        for done_s, frame in _timed(play.frames(), snap_s):
+            yield Cue(done_s, key, frame)
+
+
+def in_turn(scripts: Iterable[Script]) -> Iterator[Cue]:
+    for script in scripts:
+        yield from script.cues()
+
+
+def all_at_once(scripts: Iterable[Script]) -> Iterator[Cue]:
+    return heapq.merge(*(script.cues() for script in scripts), key=lambda cue: cue.due_s)
+
+
+def run_id(chosen: str | None = None) -> str:
+    """The user's choice, checked, or a new id."""
+    if chosen is None:
+        return f"replay-{uuid.uuid4().hex[:10]}"
+    try:
+        checked: str = msgspec.convert(chosen, Name)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the run's id: {error}") from error
+    return checked
+
+
+def as_run(event: Event, run: str) -> Event:
+    return replace(event, mode="replay", run=run)
+
+
+def stamp_gap_s(earlier_s: float | None, later_s: float | None) -> float | None:
+    if earlier_s is None or later_s is None or not 0 <= later_s - earlier_s <= _LONGEST_GAP_S:
+        return None
+    return later_s - earlier_s
+
+
+def _timed(frames: Sequence[Frame], start_s: float) -> Iterator[tuple[float, Frame]]:
+    due_s = start_s
+    for previous, frame in zip([None, *frames], frames, strict=False):
+        if previous:
+            due_s += min((frame.frame - previous.frame) / FRAMES_PER_S, _UNKNOWN_GAP_S)
+        yield due_s, frame
+
+
+def play_gap_s(previous: Play, play: Play) -> float:
+    """By the game clock."""
+    if previous.clock_s is None or play.clock_s is None:
+        return _UNKNOWN_GAP_S
+    if play.period == previous.period:
+        return max(previous.clock_s - play.clock_s, 0)
+    return previous.clock_s + (PERIOD_S - play.clock_s if play.period <= 4 else 0)

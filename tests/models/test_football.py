@@ -1,0 +1,105 @@
+import random
+
+import numpy as np
+import pytest
+
+from engine.scoring import score_steps
+from engine.signals import signals_of
+from engine.snapshots import snapshot
+from gainline.situations import situation_step
+from models.football import GAINS, MARGIN_CHANGES, feature_rows
+from models.football_features import WIDTH, football_features
+
+MIDGAME = {"down": 1, "distance": 10, "yards_to_goal": 75, "period": 3, "season": 2024}
+
+
+@pytest.fixture(scope="module")
+def states(models):
+    rng, states = random.Random(1), []
+    for _ in range(300):
+        spot = rng.randint(1, 99)
+        step, setup = situation_step(
+            {
+                "down": rng.randint(1, 4),
+                "distance": rng.randint(1, min(spot, 30)),
+                "yards_to_goal": spot,
+                "period": rng.randint(1, 5),
+                "overtime_possession": rng.randint(1, 3),
+                "clock": str(rng.randint(0, 900)),
+                "home_score": rng.randint(0, 40),
+                "away_score": rng.randint(0, 40),
+                "spread": rng.choice([None, -7, 3]),
+                "postseason": rng.random() < 0.2,
+            }
+        )
+        states.append(snapshot(step.after, "home", setup, models.football.play_time, 2024))
+    return states
+
+
+def signals(models, **situation):
+    [scored] = score_steps([situation_step(MIDGAME | situation)], models.football)
+    return signals_of(scored, models)
+
+
+def home_chance(models, **situation):
+    return signals(models, **situation)["win_probability"].home
+
+
+def test_a_row_is_as_wide_as_the_network_expects(states):
+    assert {len(football_features(state)) for state in states} == {WIDTH}
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 17])
+def test_the_answer_is_the_same_to_the_bit_in_any_batch(models, states, size):
+    rows = feature_rows(states)
+    parts = [models.football.distributions(rows[i : i + size]) for i in range(0, len(rows), size)]
+    for whole, *pieces in zip(models.football.distributions(rows), *parts, strict=True):
+        assert np.array_equal(whole, np.concatenate(pieces))
+
+
+def test_win_probability_is_read_off_the_margin(models, states):
+    _, change, *_ = outputs = models.football.distributions(feature_rows(states))
+    for output in outputs:
+        assert output.sum(axis=1) == pytest.approx(1, abs=1e-4)
+    forecasts = models.football.forecast(states, [0] * len(states))
+    for state, chances, forecast in zip(states, change, forecasts, strict=True):
+        margins = state.lead + MARGIN_CHANGES
+        assert forecast.win == pytest.approx(chances[margins > 0].sum(), abs=3e-4)
+        assert 0 < forecast.win < 1
+        assert state.ties_stand or forecast.tie == 0
+
+
+def test_no_gain_passes_a_goal_line(models, states):
+    gains = models.football.distributions(feature_rows(states))[3]
+    for state, chances in zip(states, gains, strict=True):
+        assert not chances[
+            (state.yards_to_goal < GAINS) | (state.yards_to_goal - 100 > GAINS)
+        ].any()
+
+
+@pytest.mark.parametrize(
+    "better",
+    [{"home_score": 3}, {"yards_to_goal": 30}, {"spread": 7}, {"away_score": 0, "home_score": 14}],
+)
+def test_a_better_position_is_a_better_chance(models, better):
+    assert home_chance(models, **better) > home_chance(models) + 0.03
+
+
+def test_kneeling_ends_a_game_and_a_punt_does_not(models):
+    late = {"period": 4, "clock": "1:00", "home_score": 3, "home_timeouts": 1, "away_timeouts": 0}
+    assert home_chance(models, **late) > 0.99
+    assert 0.78 < home_chance(models, **late, down=4) < 0.96
+
+
+def test_a_last_kick_is_worth_about_its_chance(models):
+    last = {"period": 4, "clock": "0:01", "away_score": 1, "home_timeouts": 0, "away_timeouts": 0}
+    assert 0.35 < home_chance(models, **last, yards_to_goal=35) < 0.75
+    assert home_chance(models, **last, yards_to_goal=10) > 0.85
+    assert home_chance(models, **last, yards_to_goal=75) < 0.08
+
+
+def test_the_goal_line_is_worth_most_of_a_touchdown(models):
+    drive = signals(models, distance=1, yards_to_goal=1)["ex_try_set"]
+    assert 0.85 < drive.value < 0.97
+    assert 0.4 < drive.next_play < 0.65
+    assert 5.9 < drive.expected_points < 6.8

@@ -1,0 +1,55 @@
+import gzip
+
+import pytest
+
+from replay import files
+from replay.files import InputError
+from replay.tables import open_table
+
+TYPES = {"play_id": int, "spread": float, "team": str, "home": bool}
+
+
+def rows(tmp_path, content, report=pytest.fail):
+    (tmp_path / "table").write_bytes(content)
+    return open_table(tmp_path / "table").select(TYPES, report).drop("row").rows()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"play_id,spread,team,home\n1024,-3.5,KC,1\n",
+        b'Play ID , Spread,TEAM,Home,,\n"1,024", -3.50 , KC ,TRUE,,\n,,,,,\n',
+        b"sep=;\nplay_id;spread;team;home\n1.024;-3,5;KC;yes",
+        b"Plays, week one\r\rplay_id|spread|team|home\r1024.0|\xe2\x88\x923.5|KC|true\r",
+    ],
+)
+def test_spellings_of_one_row(tmp_path, content):
+    assert rows(tmp_path, content) == [(1024, -3.5, "KC", True)]
+
+
+def test_a_bad_cell_is_named(tmp_path):
+    problems = []
+    assert rows(tmp_path, b"play_id,team\n1,KC\n2.5,NE\n", problems.append)[1][0] is None
+    assert problems[0].endswith("row 2: play_id is '2.5', not a whole number")
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "is empty"),
+        ("play_id,team\n1,KC\n".encode("utf-16"), "CSV UTF-8"),
+        (b"play_id,team,Team\n1,KC,NE\n", "two columns named"),
+        (b"PAR1 cut short", "cannot read"),
+        (gzip.compress(b"play_id,team\n1,KC\n")[:-6], "cannot read"),
+        (b"play_id,team\n1,KC,extra\n", "cannot read"),
+    ],
+)
+def test_an_unusable_file_is_refused_with_the_cause(tmp_path, content, reason):
+    with pytest.raises(InputError, match=reason):
+        rows(tmp_path, content)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1 << 25)
+    with pytest.raises(InputError, match="limit"):
+        rows(tmp_path, gzip.compress(bytes(1 << 26), compresslevel=1))

@@ -1,0 +1,79 @@
+"""Runs the real commands against real servers."""
+
+import json
+import select
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import redis
+
+GAINLINE = [sys.executable, "-m", "gainline"]
+
+
+def gainline(*arguments, check=True, **options):
+    done = subprocess.run(
+        [*GAINLINE, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@contextmanager
+def running(*arguments):
+    with subprocess.Popen(
+        [*GAINLINE, *map(str, arguments)], stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def await_ready(process):
+    assert select.select([process.stdout], [], [], 30)[0], "the worker never said that it was ready"
+    assert "ready" in process.stdout.readline()
+
+
+@contextmanager
+def worker(mosquitto, redis_server):
+    with running("run", "--mqtt", mosquitto.url, "--redis", redis_server.url) as process:
+        await_ready(process)
+        yield process
+
+
+def eventually(condition, within_s=30):
+    deadline_s = time.monotonic() + within_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline_s, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+class StoredGame:
+    def __init__(self, redis_url, game):
+        self.client = redis.Redis.from_url(redis_url)
+        self.prefix = f"gainline:{{nfl:{game}}}"
+
+    def length(self):
+        return self.client.xlen(f"{self.prefix}:updates")
+
+    def raw_stream(self):
+        return [fields[b"json"] for _, fields in self.client.xrange(f"{self.prefix}:updates")]
+
+    def stream(self):
+        return [json.loads(update) for update in self.raw_stream()]
+
+    def latest(self):
+        fields = self.client.hgetall(f"{self.prefix}:latest")
+        return {signal.decode(): json.loads(value) for signal, value in fields.items()}
+
+    def is_final(self):
+        state = self.latest().get("state", {})
+        return state.get("status") == "final" and state["play"] is None

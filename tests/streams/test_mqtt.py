@@ -1,0 +1,29 @@
+from collections import deque
+
+import pytest
+
+from models.errors import UserError
+from streams.bus import Message
+from streams.mqtt_client import Broker, Delivery
+from streams.mqtt_inbox import FRAME_BACKLOG, shed_frames
+
+
+def test_only_the_oldest_live_frames_are_shed():
+    def deliveries(kind, qos, count):
+        return [Delivery(Message(f"gainline/{kind}/nfl/g", b"", n), n, qos) for n in range(count)]
+
+    plays, replayed = deliveries("feed", 0, 10), deliveries("track", 1, 10)
+    live = deliveries("track", 0, FRAME_BACKLOG)
+    assert list(shed_frames(deque(plays + replayed + live))) == plays + replayed + live[20:]
+
+
+def test_a_url_gives_its_credentials_and_never_shows_them():
+    broker = Broker.from_url("mqtts://truck:p%40ss@127.0.0.1")
+    assert tuple(broker) == ("127.0.0.1", 8883, True, "truck", "p@ss")
+    assert "p@ss" not in f"{broker} {broker!r}"
+
+
+@pytest.mark.parametrize("url", ["127.0.0.1:1883", "http://h:1", "mqtt://", "mqtt://u:secret@h:x"])
+def test_a_malformed_url_is_refused_without_repeating_it(url):
+    with pytest.raises(UserError, match=r"^an MQTT URL looks like [^@]*$"):
+        Broker.from_url(url)

@@ -1,0 +1,157 @@
+"""Training rows for the football network, built by the same steps and features that go on air.
+
+Both the state at each snap and the state at each whistle are rows. The second kind teaches the
+network what the estimate of the time used does not, such as that a half may end with no more snaps.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from engine.events import Side, opponent
+from engine.play_log import PlayLog
+from engine.snapshots import point_of_view, snapshot
+from engine.state import PREGAME, TOUCHDOWN_POINTS, GameState, Setup, Step, scoring
+from engine.transitions import half_of, keeps_possession
+from models.football import NEXT_SCORES, feature_rows
+from models.football_features import Snapshot
+from models.play_time import PlayTime
+from replay.files import Report
+from replay.nflverse import PlayByPlay
+from replay.tables import open_table
+
+NO_LABEL = -1000
+_SCORE_NAMES = {2: "safety", 3: "field_goal"}
+
+
+class FinishedGame(NamedTuple):
+    id: str
+    season: int
+    setup: Setup
+    steps: list[Step]
+    home_score: int
+    away_score: int
+
+
+class Future(NamedTuple):
+    """What followed a state, up to the next score in its half."""
+
+    scorer: Side | None = None
+    points: int = 0
+    on_drive: bool = False
+    on_play: bool = False
+    yards: int = NO_LABEL
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: NDArray[np.float32]
+    # Change in margin, points to come, gain, index in `NEXT_SCORES`.
+    labels: NDArray[np.int32]
+
+
+def finished_games(paths: Iterable[Path], report: Report) -> Iterator[FinishedGame]:
+    for path in paths:
+        for game in PlayByPlay(open_table(path), report).games():
+            log = PlayLog(game.events())
+            final = log.whole().standing
+            if final is None or final.standing != "final" or not log.steps:
+                report(f"{game.id} is left out: it has no final score")
+            elif any("score_fell" in step.flags for step in log.steps):
+                report(f"{game.id} is left out: its score falls")
+            else:
+                scores = final.after.home_score, final.after.away_score
+                yield FinishedGame(game.id, game.info.season, log.setup, log.steps, *scores)
+
+
+def states_and_futures(steps: Sequence[Step]) -> Iterator[tuple[GameState, Future, Step | None]]:
+    """Every undecided state, last first. The step is given where the state is its snap."""
+    future, next_snap = Future(), None
+    for step in reversed(steps):
+        assert step.play is not None
+        after = step.after
+        if next_snap is None or half_of(next_snap.period) != half_of(after.period):
+            ahead = Future()
+        elif (next_snap.ball.stage, next_snap.ball.attacker) == (
+            after.ball.stage,
+            after.ball.attacker,
+        ):
+            ahead = future
+        else:
+            ahead = Future(future.scorer, future.points)
+        if after.ball.stage != "over":
+            yield after, ahead, None
+        if step.play.before is not None and step.play.kind not in ("timeout", "period_end"):
+            future, next_snap = _future_from_snap(step, ahead), step.before
+            yield step.before, future, step
+    yield PREGAME, Future(future.scorer, future.points), None
+
+
+def _future_from_snap(step: Step, ahead: Future) -> Future:
+    assert step.play is not None
+    ball, play, after = step.before.ball, step.play, step.after
+    gained = play.kind in ("run", "pass") and ball.stage == "scrimmage"
+    yards = play.yards if gained and play.yards is not None else NO_LABEL
+    scorer, points = scoring(step.before, after.home_score, after.away_score)
+    if points >= 2 and ball.stage != "try":
+        own = scorer == ball.attacker and points >= TOUCHDOWN_POINTS
+        return Future(scorer, points, own, own, yards)
+    received = ball.stage == "kickoff" and after.ball.attacker == ball.attacker
+    goes_on = received or keeps_possession(ball, play, after.ball)
+    return Future(ahead.scorer, ahead.points, ahead.on_drive and goes_on, False, yards)
+
+
+def next_score_index(future: Future, side: Side) -> int:
+    if future.scorer is None:
+        return NEXT_SCORES.index("none")
+    name = _SCORE_NAMES.get(future.points, "touchdown")
+    if future.scorer != side:
+        name += "_against"
+    elif name == "touchdown":
+        name += "_on_play" if future.on_play else "_on_drive" if future.on_drive else "_later"
+    return NEXT_SCORES.index(name)
+
+
+def training_examples(games: Sequence[FinishedGame], play_time: PlayTime, seed: int) -> Examples:
+    rng = np.random.default_rng(seed)
+    features, labels = [], []
+    for game in games:
+        snapshots, game_labels = [], []
+        for state, future, _ in states_and_futures(game.steps):
+            side = point_of_view(state)
+            # A toss favours neither side, so both see it.
+            for viewer in (side, opponent(side)) if state.ball.stage == "toss" else (side,):
+                snapshots.append(snapshot(state, viewer, game.setup, play_time, game.season))
+                game_labels.append(_labels(game, state, future, viewer))
+        noise = zip(
+            rng.random((len(snapshots), 3)), rng.normal(size=(len(snapshots), 2)), strict=True
+        )
+        features.append(
+            feature_rows([_blurred(s, *n) for s, n in zip(snapshots, noise, strict=True)])
+        )
+        labels.append(np.array(game_labels, np.int32))
+    return Examples(np.concatenate(features), np.concatenate(labels))
+
+
+def _labels(game: FinishedGame, state: GameState, future: Future, side: Side) -> list[int]:
+    final_margin = (game.home_score - game.away_score) * (1 if side == "home" else -1)
+    to_come = game.home_score + game.away_score - state.home_score - state.away_score
+    return [final_margin - state.lead(side), to_come, future.yards, next_score_index(future, side)]
+
+
+def _blurred(state: Snapshot, uniform: Any, normal: Any) -> Snapshot:
+    """Hides inputs that feeds often lack, and shakes those that would fingerprint a game."""
+    spread, total = state.spread, state.total
+    hide_lines, hide_total, hide_timeouts = uniform[0] < 0.2, uniform[1] < 0.05, uniform[2] < 0.06
+    return replace(
+        state,
+        spread=None if spread is None or hide_lines else spread + 0.7 * float(normal[0]),
+        total=None if total is None or hide_lines or hide_total else total + 1.5 * float(normal[1]),
+        timeouts=None if hide_timeouts else state.timeouts,
+        defence_timeouts=None if hide_timeouts else state.defence_timeouts,
+    )

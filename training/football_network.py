@@ -1,0 +1,131 @@
+"""Rugby-Bot's network for football: a drive is a set, a down a tackle, a touchdown a try."""
+
+from typing import Any
+
+import numpy as np
+
+from models import football_features as column
+from models.football import GAINS, MARGIN_CHANGES, NEXT_SCORES, POINTS_TO_COME
+from training.mdn import (
+    Array,
+    Weights,
+    constant,
+    hidden,
+    linear,
+    mixture,
+    new_layer,
+    new_mixture,
+    normalised,
+    odds,
+    row_sums,
+)
+
+_EMBEDDING, _LIFTED, _HIDDEN, _MATCHUP = 8, 50, 96, 48
+# Final margins this close get a factor each: leaders protect them and trailers chase them.
+_CLOSE_MARGIN = 8
+# These learn from hundreds of thousands of drives and plays; the rest from a few thousand results.
+PLAY_LAYERS = ("matchup", "gain", "next_score")
+
+
+def new_weights(rng: np.random.Generator) -> Weights:
+    def width(columns: slice) -> int:
+        return int(columns.stop - columns.start)
+
+    joined = _EMBEDDING + _LIFTED + width(column.DENSE)
+    return {
+        "context": new_layer(rng, width(column.CONTEXT), _EMBEDDING, gain=2),
+        "lift": new_layer(rng, width(column.POSITION), _LIFTED),
+        "first": new_layer(rng, joined, _HIDDEN),
+        "second": new_layer(rng, _HIDDEN, _HIDDEN),
+        "matchup": new_layer(rng, joined + _HIDDEN + width(column.MATCHUP), _MATCHUP),
+        "margin": new_mixture(rng, _HIDDEN, 3, len(MARGIN_CHANGES)),
+        "close": new_layer(rng, _HIDDEN, 2 * _CLOSE_MARGIN + 3, gain=0.05),
+        "total": new_mixture(rng, _HIDDEN + _MATCHUP, 2, len(POINTS_TO_COME)),
+        "gain": new_mixture(rng, _HIDDEN + _MATCHUP, 5, len(GAINS)),
+        "next_score": new_layer(rng, _HIDDEN + _MATCHUP, len(NEXT_SCORES), gain=0.05),
+    }
+
+
+def network(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
+    """Every distribution, from rows of `football_features`."""
+    context = linear(xp, weights["context"], rows[:, column.CONTEXT])
+    lifted = hidden(xp, weights["lift"], rows[:, column.POSITION])
+    joined = xp.concat([context, lifted, rows[:, column.DENSE]], axis=1)
+    features = hidden(xp, weights["second"], hidden(xp, weights["first"], joined))
+    width = _column(rows, column.ROOT_TIME) * 11.0 + 1.5
+    final_margins = _column(rows, column.LEAD) + constant(xp, MARGIN_CHANGES)
+    change = _margin_change(xp, weights, features, rows, final_margins, width)
+    outcomes = (final_margins > 0.0, final_margins == 0.0, final_margins < 0.0)
+    result = [row_sums(xp, change * _ones(xp, each)) for each in outcomes]
+    matchup = hidden(
+        xp, weights["matchup"], xp.concat([joined, features, rows[:, column.MATCHUP]], axis=1)
+    )
+    features = xp.concat([features, matchup], axis=1)
+    to_come = mixture(
+        xp,
+        weights["total"],
+        features,
+        POINTS_TO_COME,
+        centres=_column(rows, column.POINTS_TO_COME) + width * constant(xp, [-0.3, 0.3]),
+        widths=width,
+        spikes=POINTS_TO_COME <= 24,
+    )
+    return {
+        "result": xp.concat(result, axis=1),
+        "margin_change": change,
+        "points_to_come": normalised(xp, to_come),
+        "gain": _gain(xp, weights, features, _column(rows, column.YARDS_TO_GOAL)),
+        "next_score": normalised(xp, odds(xp, linear(xp, weights["next_score"], features))),
+    }
+
+
+def _margin_change(
+    xp: Any, weights: Weights, features: Array, rows: Array, final_margins: Array, width: Array
+) -> Array:
+    masses = mixture(
+        xp,
+        weights["margin"],
+        features,
+        MARGIN_CHANGES,
+        centres=_column(rows, column.DRIFT) + width * constant(xp, [-0.3, 0.0, 0.3]),
+        widths=width,
+        spikes=np.abs(MARGIN_CHANGES) <= 17,
+    )
+    slots = np.arange(-_CLOSE_MARGIN - 1, _CLOSE_MARGIN + 2)
+    factors = odds(xp, linear(xp, weights["close"], features, _is_close(slots)))
+    ties_barred = 1.0 - _column(rows, column.TIE_ALLOWED)
+    factors = factors * (1.0 - ties_barred * constant(xp, slots == 0))
+    slot = (final_margins + (_CLOSE_MARGIN + 1.0)) * _ones(
+        xp, xp.abs(final_margins) <= _CLOSE_MARGIN
+    )
+    index = xp.astype(slot, xp.asarray(0).dtype)
+    return normalised(xp, masses * xp.take_along_axis(factors, index, axis=1))
+
+
+def _gain(xp: Any, weights: Weights, features: Array, yards_to_goal: Array) -> Array:
+    masses = mixture(
+        xp,
+        weights["gain"],
+        features,
+        GAINS,
+        centres=constant(xp, [-5, 2, 6, 13, 30]),
+        widths=constant(xp, [3, 2, 3, 6, 16]),
+        spikes=(GAINS >= -3) & (GAINS <= 15),
+    )
+    # What would carry past the goal line stops at it, and no loss passes the other one.
+    beyond = constant(xp, GAINS) - yards_to_goal
+    scoring = row_sums(xp, masses * _ones(xp, beyond >= 0.0))
+    in_field = _ones(xp, xp.abs(beyond + 50.5) < 50.0)
+    return normalised(xp, masses * in_field + scoring * _ones(xp, beyond == 0.0))
+
+
+def _is_close(margins: Any) -> Any:
+    return (np.abs(margins) <= _CLOSE_MARGIN).astype(np.float32)
+
+
+def _column(rows: Array, index: int) -> Array:
+    return rows[:, index : index + 1]
+
+
+def _ones(xp: Any, condition: Array) -> Array:
+    return xp.astype(condition, xp.float32)
