@@ -11,7 +11,7 @@ from training.football_examples import FinishedGame
 
 Floats = NDArray[np.float64]
 
-_SEASONS_POOLED = 5
+_SEASONS_POOLED = 3
 _START_BANDWIDTH_YARDS = 4.0
 
 
