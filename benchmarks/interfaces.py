@@ -56,7 +56,9 @@ def latencies_ms(lines, broker, store):
     client.connect("127.0.0.1", broker.port)
     for line in lines:
         started_s = time.perf_counter()
-        client.publish(line["topic"].replace("nfl/", "nfl/latency-"), json.dumps(line["payload"]), 1)
+        client.publish(
+            line["topic"].replace("nfl/", "nfl/latency-"), json.dumps(line["payload"]), 1
+        )
         if line["payload"]["type"] != "game":
             heard.get_message(timeout=5)
             yield 1000 * (time.perf_counter() - started_s)

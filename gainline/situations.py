@@ -22,7 +22,7 @@ from engine.events import (
 from engine.rules import LATEST_RULES_SEASON, PERIOD_S, REGULATION_PERIODS, nfl_rules
 from engine.state import Ball, GameState, Setup, Step
 from models.play_time import Pace
-from replay.tables import ColumnType
+from replay.cells import ColumnType
 
 REQUIRED = ("down", "distance", "yards_to_goal")
 COLUMNS: dict[str, ColumnType] = {
@@ -38,12 +38,12 @@ _NEVER_UNKNOWN = (*REQUIRED, "period", "clock", "clock_s", "possession", "home_s
 _MINUTES_SECONDS = re.compile(r"(\d{0,2}):([0-5]\d)(:00)?")
 
 
-class _Situation(Strict, frozen=True, kw_only=True):
+class Situation(Strict, frozen=True, kw_only=True):
     down: Down
     distance: Yards
     yards_to_goal: Yards
     period: Period = 1
-    clock: Clock = PERIOD_S
+    clock_s: Clock = PERIOD_S
     possession: Side = "home"
     home_score: Score = 0
     away_score: Score = 0
@@ -64,22 +64,25 @@ class _Situation(Strict, frozen=True, kw_only=True):
             raise ValueError("overtime needs `overtime_possession`: 1 for its first, and so on")
 
 
-def situation_step(fields: dict[str, Any]) -> tuple[Step, Setup]:
+def parse_situation(fields: dict[str, Any]) -> Situation:
     """Raises `msgspec.ValidationError`, which names the field."""
     given = {name: value for name, value in fields.items() if value is not None}
     if blank := [name for name in _NEVER_UNKNOWN if name in fields and name not in given]:
         raise msgspec.ValidationError(f"`{blank[0]}` is blank")
-    if clock := given.pop("clock_s", None) or given.get("clock"):
+    if clock := given.pop("clock", None) or given.get("clock_s"):
         match = _MINUTES_SECONDS.fullmatch(clock)
-        given["clock"] = 60 * int(match[1] or 0) + int(match[2]) if match else clock
+        given["clock_s"] = 60 * int(match[1] or 0) + int(match[2]) if match else clock
     for name in given.keys() & {"possession", "opening_receiver"}:
         given[name] = given[name].lower()
-    seen = msgspec.convert(given, _Situation, strict=False)
+    return msgspec.convert(given, Situation, strict=False)
+
+
+def situation_step(seen: Situation) -> tuple[Step, Setup]:
     rules = nfl_rules(seen.season, seen.postseason)
     overtime = seen.period > REGULATION_PERIODS
     state = GameState(
         period=seen.period,
-        clock_s=min(seen.clock, rules.overtime_s) if overtime else seen.clock,
+        clock_s=min(seen.clock_s, rules.overtime_s) if overtime else seen.clock_s,
         pace=Pace.NONE,
         ball=Ball("scrimmage", seen.possession, seen.down, seen.distance, seen.yards_to_goal),
         home_score=seen.home_score,

@@ -11,10 +11,11 @@ import polars as pl
 
 from engine.events import GameInfo, Phase, PlayKind, Side, opponent
 from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, nfl_rules
+from replay.cells import ColumnType
 from replay.files import Report
 from replay.history import PastGame, past_game
 from replay.rows import Row, Scores
-from replay.tables import ColumnType, Table
+from replay.tables import Table
 from replay.teams import side_of
 
 _REQUIRED: dict[str, ColumnType] = {

@@ -32,6 +32,8 @@ def read_scripts(
         if path not in tracking_paths and is_messages(content):
             scripts.append(read_messages(path, content, games, report))
             continue
+        if content[:100].lstrip().startswith((b"{", b"[")):
+            raise InputError(f'{path} is JSON, but not one {{"topic", "payload"}} object a line')
         table = open_table(path, content)
         if path in tracking_paths or is_tracking(table):
             tracking_tables.append(table)

@@ -9,16 +9,14 @@ from pathlib import Path
 
 import polars as pl
 
+from replay.cells import ColumnType, typed_columns
 from replay.files import InputError, Report, read_content
-
-ColumnType = type[str] | type[int] | type[float] | type[bool]
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _HEADER_WITHIN_BYTES = 1 << 19
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
-_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _PROBLEMS_SHOWN_PER_COLUMN = 3
 
 
@@ -28,6 +26,7 @@ class Table:
     # Lower-case names with underscores, to the names as the file spells them.
     columns: Mapping[str, str]
     _read: Callable[[list[str]], pl.DataFrame]
+    _separator: str | None = None
 
     def require(self, names: Collection[str], layout: str) -> None:
         if missing := [name for name in names if name not in self.columns]:
@@ -51,7 +50,7 @@ class Table:
             .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
             .with_columns(pl.lit(None).alias(name) for name in types if name not in self.columns)
         )
-        typed = raw.select("row", *(_cast(name, raw.schema[name], types[name]) for name in types))
+        typed = raw.select("row", *typed_columns(raw, types, self._separator == ";"))
         bad = pl.repeat(False, typed.height, eager=True)
         for name, wanted in types.items():
             if typed[name].null_count() > raw[name].null_count():
@@ -115,7 +114,7 @@ def _open_delimited(path: Path, data: bytes) -> Table:
         )
         return frame.rename({str(position): names[position] for position in positions})
 
-    return Table(path, _by_plain_name(path, names), read)
+    return Table(path, _by_plain_name(path, names), read, separator)
 
 
 def _plain(name: str) -> str:
@@ -134,29 +133,6 @@ def _by_plain_name(path: Path, names: list[str]) -> dict[str, str]:
 def _blank_to_null(text: pl.Expr) -> pl.Expr:
     stripped = text.str.strip_chars()
     return pl.when(~stripped.str.to_lowercase().is_in(_BLANKS)).then(stripped).name.keep()
-
-
-def _cast(name: str, stored: pl.DataType, wanted: ColumnType) -> pl.Expr:
-    column = pl.col(name)
-    if wanted is str:
-        # An id that passed through a float column comes back as 44.0.
-        text = column.cast(pl.String)
-        return text.str.replace(r"^(-?\d+)[.,]0+$", "${1}")
-    if stored == pl.String:
-        column = column.str.replace("\u2212", "-", literal=True)
-        if wanted is bool:
-            column = column.str.to_lowercase().replace(_TRUTHS)
-        if wanted is int:
-            # In a whole number, a mark before exactly three digits can only group thousands.
-            grouped = column.str.contains(r"^-?[1-9]\d{0,2}([,.\s']\d{3})+$")
-            column = pl.when(grouped).then(column.str.replace_all(r"[,.\s']", "")).otherwise(column)
-        column = column.str.replace(",", ".", literal=True)
-    number = column.cast(pl.Float64, strict=False)
-    if wanted is float:
-        return pl.when(number.is_finite()).then(number).alias(name)
-    if wanted is bool:
-        return (number != 0).alias(name)
-    return pl.when(number == number.round()).then(number).cast(pl.Int64, strict=False).alias(name)
 
 
 @contextmanager

@@ -24,8 +24,9 @@ from engine.frames import (
     Player,
     Tag,
 )
+from replay.cells import ColumnType
 from replay.files import InputError, Report
-from replay.tables import ColumnType, Table
+from replay.tables import Table
 
 _LAYOUT = "Big Data Bowl tracking"
 _REQUIRED: dict[str, ColumnType] = {

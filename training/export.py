@@ -5,7 +5,7 @@ from typing import Any
 
 import ndonnx
 import numpy as np
-from spox.opset.ai.onnx import v21 as operators
+from spox.opset.ai.onnx import v17 as operators
 
 
 class _Tracer:

@@ -15,8 +15,9 @@ from engine.punts import PuntFinder
 from models.artifacts import Artifact, Card
 from models.punt import PuntModel
 from models.punt_features import PAPER_WIDTH, PuntRow
+from replay.cells import ColumnType
 from replay.files import InputError, Report
-from replay.tables import ColumnType, open_table
+from replay.tables import open_table
 from replay.tracking import read_tracking
 from training.export import export_onnx
 from training.punt_network import STAGES_S, Floats, PuntNetwork, fit_network

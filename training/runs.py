@@ -11,8 +11,9 @@ from scipy import optimize
 from models.artifacts import Artifact, Card, pack_arrays
 from models.grids import quantiles
 from models.run_forecast import LONGEST_DISTANCE, RUN_YARDS, SHARES, TABLES_FILE, RunModel
+from replay.cells import ColumnType
 from replay.files import InputError, Report
-from replay.tables import ColumnType, open_table
+from replay.tables import open_table
 from training.skew_t import Floats, parameters, truncated_chances
 
 _SMOOTHING_YARDS = 2

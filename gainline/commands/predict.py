@@ -8,16 +8,16 @@ from typing import Any
 
 import msgspec
 import polars as pl
+from msgspec.structs import asdict
 
 from engine.scoring import score_steps
 from engine.signals import signals_of
-from engine.state import Setup, Step
 from engine.updates import Update
 from engine.wire import encode
 from gainline import wording
 from gainline.console import Problems, note, progress
 from gainline.play_table import signal_schema, signal_values
-from gainline.situations import COLUMNS, REQUIRED, situation_step
+from gainline.situations import COLUMNS, REQUIRED, Situation, parse_situation, situation_step
 from gainline.table_files import as_csv_text, check_table_path, write_table
 from models.bundle import Models, load_models
 from models.errors import UserError
@@ -52,14 +52,14 @@ def run(options: Namespace) -> None:
     if missing := [f"--{name.replace('_', '-')}" for name in REQUIRED if name not in typed]:
         raise UserError(f"a situation needs {', '.join(missing)}")
     try:
-        situation = situation_step(typed)
+        situation = parse_situation(typed)
     except msgspec.ValidationError as error:
         raise UserError(str(error)) from error
     [signals] = _signals([situation], models)
     if options.target == "run":
-        _print_run(situation[0], signals, models, options.json)
+        _print_run(situation, signals, models, options.json)
     elif options.json:
-        print(encode(_as_json(signals)).decode())
+        print(encode(_as_json(situation, signals)).decode())
     else:
         _print_signals(signals)
 
@@ -69,46 +69,58 @@ def _predict_table(path: Path, options: Namespace, models: Models) -> None:
         check_table_path(options.out, inputs=[path])
     table, problems = open_table(path), Problems()
     table.require(REQUIRED, "a table of situations")
-    if unused := [name for name in table.columns if name and name not in COLUMNS]:
-        note(f"these columns are not used: {', '.join(unused[:12])}")
+    schema = signal_schema(_SIGNALS)
+    # The user's other columns, such as ids, come back as they are.
+    others = [name for name in table.columns if name and name not in (*COLUMNS, *schema, "row")]
+    if others:
+        note(f"these columns play no part in the forecast: {', '.join(others[:12])}")
     columns = {name: kind for name, kind in COLUMNS.items() if name in table.columns}
-    rows = table.select(columns, problems, drop_bad_rows=True)
+    rows = table.select(columns | dict.fromkeys(others, str), problems, drop_bad_rows=True)
     situations = {}
-    for fields in rows.iter_rows(named=True):
+    for fields in rows.select("row", *columns).iter_rows(named=True):
         row = fields.pop("row")
         try:
-            situations[row] = situation_step(fields)
+            situations[row] = parse_situation(fields)
         except msgspec.ValidationError as error:
             problems(f"{path}, row {row} is left out: {error}")
     if not situations:
         raise UserError(f"{path} holds no usable situation")
-    rows = rows.filter(pl.col("row").is_in(list(situations)))
-    values = []
-    with progress("predicting", len(situations)) as advance:
-        for row, signals in zip(
-            situations, _signals(list(situations.values()), models), strict=True
-        ):
+    usable, values = list(situations.values()), []
+    with progress("predicting", len(usable)) as advance:
+        for situation, signals in zip(usable, _signals(usable, models), strict=True):
             if options.json:
-                sys.stdout.buffer.write(encode({"row": row, **_as_json(signals)}) + b"\n")
+                sys.stdout.buffer.write(encode(_as_json(situation, signals)) + b"\n")
             values.append(tuple(signal_values(signals, _SIGNALS)))
             advance(1)
-    figures = pl.DataFrame(values, schema=signal_schema(_SIGNALS), orient="row")
-    frame = rows.hstack(figures.select(pl.exclude(_COLUMNS_LEFT_OUT)))
+    understood = dict.fromkeys("clock_s" if name == "clock" else name for name in columns)
+    frame = pl.DataFrame(
+        [
+            *rows.filter(pl.col("row").is_in(list(situations))).select(others),
+            *(
+                pl.Series(name, [getattr(each, name) for each in usable], strict=False)
+                for name in understood
+            ),
+            *pl.DataFrame(values, schema=schema, orient="row").select(
+                pl.exclude(_COLUMNS_LEFT_OUT)
+            ),
+        ]
+    )
     if options.out:
         write_table(frame, options.out)
     elif not options.json:
         sys.stdout.write(as_csv_text(frame).write_csv())
 
 
-def _signals(situations: Sequence[tuple[Step, Setup]], models: Models) -> Iterator[dict[str, Any]]:
+def _signals(situations: Sequence[Situation], models: Models) -> Iterator[dict[str, Any]]:
     for start in range(0, len(situations), _ROWS_PER_BATCH):
-        for scored in score_steps(situations[start : start + _ROWS_PER_BATCH], models.football):
+        steps = list(map(situation_step, situations[start : start + _ROWS_PER_BATCH]))
+        for scored in score_steps(steps, models.football):
             yield signals_of(scored, models)
 
 
-def _as_json(signals: dict[str, Update]) -> dict[str, dict[str, Any]]:
-    return {
-        name: {k: v for k, v in msgspec.structs.asdict(signals[name]).items() if k not in _LEFT_OUT}
+def _as_json(situation: Situation, signals: dict[str, Update]) -> dict[str, dict[str, Any]]:
+    return {"situation": asdict(situation)} | {
+        name: {k: v for k, v in asdict(signals[name]).items() if k not in _LEFT_OUT}
         for name in _SIGNALS
     }
 
@@ -134,14 +146,16 @@ def _print_signals(signals: dict[str, Any]) -> None:
     print(f"If it is a run   {wording.yards(signals['run_forecast'])}")
 
 
-def _print_run(step: Step, signals: dict[str, Any], models: Models, as_json: bool) -> None:
-    ball = step.after.ball
-    parameters, chances = models.runs.in_full(ball.down, ball.distance, ball.yards_to_goal)
+def _print_run(
+    situation: Situation, signals: dict[str, Any], models: Models, as_json: bool
+) -> None:
+    spot = situation.yards_to_goal
+    parameters, chances = models.runs.in_full(situation.down, situation.distance, spot)
     if not as_json:
         print(", ".join(f"{name} {value:.3f}" for name, value in parameters.items()))
         print(wording.yards(signals["run_forecast"]))
         return
-    possible = (ball.yards_to_goal - 100 < RUN_YARDS) & (ball.yards_to_goal >= RUN_YARDS)
+    possible = (spot - 100 < RUN_YARDS) & (spot >= RUN_YARDS)
     distribution = {"yards": RUN_YARDS[possible].tolist(), "chance": chances[possible].tolist()}
-    figures = _as_json(signals)["run_forecast"]
+    figures = _as_json(situation, signals)["run_forecast"]
     print(encode({**parameters, **figures, "distribution": distribution}).decode())

@@ -132,7 +132,7 @@ def test_predict_gives_the_same_figures_for_flags_and_for_a_file(tmp_path):
         ],
     )
     many = gainline("predict", path, "--json")
-    assert json_lines(many.stdout) == [{"row": 1, **one}]
+    assert json_lines(many.stdout) == [one]
     assert [f"row {row}" in many.stderr for row in (1, 2, 3, 4)] == [False, True, True, True]
     table = pl.read_csv(gainline("predict", path).stdout.encode())
     assert table["wp_home"].to_list() == [one["win_probability"]["home"]]

@@ -6,7 +6,7 @@ import pytest
 from engine.scoring import score_steps
 from engine.signals import signals_of
 from engine.snapshots import snapshot
-from gainline.situations import situation_step
+from gainline.situations import parse_situation, situation_step
 from models.football import GAINS, MARGIN_CHANGES, feature_rows
 from models.football_features import WIDTH, football_features
 
@@ -19,25 +19,27 @@ def states(models):
     for _ in range(300):
         spot = rng.randint(1, 99)
         step, setup = situation_step(
-            {
-                "down": rng.randint(1, 4),
-                "distance": rng.randint(1, min(spot, 30)),
-                "yards_to_goal": spot,
-                "period": rng.randint(1, 5),
-                "overtime_possession": rng.randint(1, 3),
-                "clock": str(rng.randint(0, 900)),
-                "home_score": rng.randint(0, 40),
-                "away_score": rng.randint(0, 40),
-                "spread": rng.choice([None, -7, 3]),
-                "postseason": rng.random() < 0.2,
-            }
+            parse_situation(
+                {
+                    "down": rng.randint(1, 4),
+                    "distance": rng.randint(1, min(spot, 30)),
+                    "yards_to_goal": spot,
+                    "period": rng.randint(1, 5),
+                    "overtime_possession": rng.randint(1, 3),
+                    "clock": str(rng.randint(0, 900)),
+                    "home_score": rng.randint(0, 40),
+                    "away_score": rng.randint(0, 40),
+                    "spread": rng.choice([None, -7, 3]),
+                    "postseason": rng.random() < 0.2,
+                }
+            )
         )
         states.append(snapshot(step.after, "home", setup, models.football.play_time, 2024))
     return states
 
 
 def signals(models, **situation):
-    [scored] = score_steps([situation_step(MIDGAME | situation)], models.football)
+    [scored] = score_steps([situation_step(parse_situation(MIDGAME | situation))], models.football)
     return signals_of(scored, models)
 
 

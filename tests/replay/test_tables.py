@@ -27,6 +27,21 @@ def test_spellings_of_one_row(tmp_path, content):
     assert rows(tmp_path, content) == [(1024, -3.5, "KC", True)]
 
 
+@pytest.mark.parametrize(
+    ("content", "spreads"),
+    [
+        (
+            b'play_id,spread\n1,"1,017"\n2,"1,017.5"\n3,818.125\n4,(3.5)\n',
+            [1017, 1017.5, 818.125, -3.5],
+        ),
+        (b"play_id;spread\n1;1.017\n2;1 017,5\n3;818,125\n4;3,5-\n", [1017, 1017.5, 818.125, -3.5]),
+        (b"play_id;spread\n1;818.125\n2;3.5\n", [818.125, 3.5]),
+    ],
+)
+def test_the_files_own_decimal_mark_settles_a_number(tmp_path, content, spreads):
+    assert [row[1] for row in rows(tmp_path, content)] == spreads
+
+
 def test_a_bad_cell_is_named(tmp_path):
     problems = []
     assert rows(tmp_path, b"play_id,team\n1,KC\n2.5,NE\n", problems.append)[1][0] is None
