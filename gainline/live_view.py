@@ -73,7 +73,8 @@ def _panel(board: _Board) -> RenderableType:
     rows = {"Win": Text(f"{shown:<20}", "bold") + Text(_chart(board.home_chances), "cyan")}
     if isinstance(line := board.latest.get(Scoreline.signal), Scoreline):
         scores = f"{away} {line.away_expected:.0f}  {home} {line.home_expected:.0f}"
-        rows["Scoreline"] = Text(f"{scores:<20}{home} by {line.q10:+d} to {line.q90:+d} (80%)")
+        span = f"80% between {wording.lead(state, line.q10)} and {wording.lead(state, line.q90)}"
+        rows["Scoreline"] = Text(f"{scores:<20}{span if line.q10 < line.q90 else ''}")
     drive, momentum = board.latest.get(ExTrySet.signal), board.latest.get(Momentum.signal)
     rows["exTrySet"] = Text("-")
     if isinstance(drive, ExTrySet) and isinstance(momentum, Momentum) and state.phase != "over":

@@ -25,6 +25,11 @@ def score(state: State) -> str:
     return f"{team(state, 'away')} {state.away_score}, {team(state, 'home')} {state.home_score}"
 
 
+def lead(state: State, home_margin: int) -> str:
+    leader = team(state, "home" if home_margin > 0 else "away")
+    return f"{leader} by {abs(home_margin)}" if home_margin else "a tie"
+
+
 def situation(state: State) -> str:
     if state.status != "in_progress":
         return state.status

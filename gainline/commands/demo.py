@@ -25,7 +25,7 @@ from streams.mqtt_publisher import MqttPublisher
 from streams.redis_store import RedisStore
 from streams.worker import Worker
 
-_ABOUT = "Three real games that the models were trained on. The punts' tracking is simulated."
+_ABOUT = "Real games that the models were trained on. The punts' tracking is simulated."
 
 
 def run(options: Namespace) -> None:
@@ -54,7 +54,7 @@ async def _demo(folder: Path, options: Namespace) -> None:
         else:
             mqtt_url = stack.enter_context(servers.mosquitto(folder)).url
             redis_url = stack.enter_context(servers.redis(folder)).url
-            print(f"Running served, on private servers: {mqtt_url} {redis_url}", flush=True)
+            print(f"Running served: {mqtt_url} {redis_url}", flush=True)
             store, broker = RedisStore(redis_url), Broker.from_url(mqtt_url)
             inbox = MqttInbox(broker, "gainline-demo", subscribed.set)
             stack.push_async_callback(inbox.close)

@@ -40,6 +40,12 @@ def test_the_demo_runs_with_no_servers_beside_a_users_own_models_file(tmp_path):
     assert all("simulated" in line for line in lines if "return" in line)
 
 
+def test_nothing_is_written_to_the_home_folder(tmp_path):
+    bare = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    assert gainline("predict", *SITUATION, env=bare).stdout
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_the_summary_gives_the_result_and_says_that_it_is_in_sample():
     text = gainline("replay", *SAMPLE).stdout
     assert text.startswith("2017020500: NE 34, ATL 28, final")
