@@ -19,7 +19,7 @@ MARGIN_CHANGES = np.arange(-60, 61)
 POINTS_TO_COME = np.arange(0, 110)
 GAINS = np.arange(-25, 100)
 # The first two split an attacker's touchdown on this drive; `touchdown_later` follows a change of
-# possession. One softmax over all nine keeps the play, the drive and the next score consistent.
+# possession. One distribution over all nine keeps the play, the drive and the next score consistent.
 NEXT_SCORES = (
     *("touchdown_on_play", "touchdown_on_drive", "touchdown_later", "field_goal", "safety"),
     *("touchdown_against", "field_goal_against", "safety_against", "none"),
@@ -58,8 +58,8 @@ class FootballModel:
         tables = artifact.arrays(TABLES_FILE)
         self.play_time = PlayTime(tables["play_time_s"].tolist())
         self._tables = tables
-        self._try_points = float(tables["try_points"])
-        touchdown = 6 + self._try_points
+        self.try_points = float(tables["try_points"])
+        touchdown = 6 + self.try_points
         self._score_values = np.array([*[touchdown] * 3, 3, 2, -touchdown, -3, -2, 0])
 
     def nearest_season(self, season: int | None) -> int:
@@ -107,7 +107,7 @@ class FootballModel:
         figures[:, :3] = result
         figures[:, 3] = next_score[:, 0]
         figures[:, 4] = next_score[:, 0] + next_score[:, 1]
-        figures[:, 5] = np.where(is_try, self._try_points, _mean(next_score, self._score_values))
+        figures[:, 5] = np.where(is_try, self.try_points, _mean(next_score, self._score_values))
         figures[:, 6] = lead + mean_change
         # Neither side's expected score may fall below the score that it has.
         figures[:, 7] = np.maximum(_mean(to_come, POINTS_TO_COME), np.abs(mean_change))

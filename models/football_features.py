@@ -9,6 +9,9 @@ _GAME_S = 3600
 _TYPICAL_TOTAL_POINTS = 44.5
 _HOME_ADVANTAGE_POINTS = 2.0
 _PLAY_CLOCK_S = 40
+_PLAY_S, _PLAY_AND_SPIKE_S = 6, 14
+# The share of a game over which the better side can still show it, once the scores are level.
+_OVERTIME_SHARE = 0.12
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, gc=False):
@@ -40,9 +43,9 @@ class Snapshot(Struct, frozen=True, kw_only=True, gc=False):
 LEAD, DRIFT, ROOT_TIME, POINTS_TO_COME, TIE_ALLOWED, YARDS_TO_GOAL = range(6)
 CONTEXT = slice(6, 13)
 POSITION = slice(13, 20)
-DENSE = slice(13, 75)
+DENSE = slice(13, 77)
 # Season, total and spread together name one game, so they are kept from the margin's layers.
-MATCHUP = slice(75, 80)
+MATCHUP = slice(77, 82)
 WIDTH = MATCHUP.stop
 
 _CONTEXT_INDEX = {"kickoff": 4, "try": 5, "toss": 6}
@@ -56,10 +59,16 @@ def football_features(state: Snapshot) -> tuple[float, ...]:
     period, lead, stage, down = state.period, state.lead, state.stage, state.down
     overtime = period > 4
     snap_half_s = state.snap_clock_s + (900 if period in (1, 3) else 0)
-    half_s = max(snap_half_s - state.since_snap_s, 0.0)
+    timeouts_known = state.timeouts is not None and state.defence_timeouts is not None
+    timeouts = 2 if state.timeouts is None else state.timeouts
+    defence_timeouts = 2 if state.defence_timeouts is None else state.defence_timeouts
+    # A side that must snap again calls a timeout at the whistle, or else runs up and spikes.
+    spare_s = snap_half_s - min(state.since_snap_s, _PLAY_S if timeouts else _PLAY_AND_SPIKE_S)
+    half_s = max(snap_half_s - state.since_snap_s, min(spare_s, 3.0), 0.0)
+    expired = 0.5 - 0.5 * tanh(spare_s / 3) if state.since_snap_s and stage != "try" else 0.0
     game_s = half_s + (1800 if period <= 2 else 0)
     if overtime and not state.ties_stand:
-        half_s = game_s = snap_half_s = 900.0
+        half_s, game_s, snap_half_s, expired = 900.0, 900.0, 900.0, 0.0
     time_left = game_s / _GAME_S
     root_time = sqrt(time_left + 0.004)
     late, closing = exp(-game_s / 600), exp(-half_s / 120)
@@ -67,17 +76,15 @@ def football_features(state: Snapshot) -> tuple[float, ...]:
     spread = _HOME_ADVANTAGE_POINTS * state.at_home if state.spread is None else state.spread
     total = _TYPICAL_TOTAL_POINTS if state.total is None else state.total
     drift = spread * time_left
+    edge = drift + spread * _OVERTIME_SHARE * late * (lead == 0 and not overtime)
 
-    timeouts_known = state.timeouts is not None and state.defence_timeouts is not None
-    timeouts = 2 if state.timeouts is None else state.timeouts
-    defence_timeouts = 2 if state.defence_timeouts is None else state.defence_timeouts
     can_run_out = 0.0
     if period == 4 and lead > 0 and down:
         burnable_s = _PLAY_CLOCK_S * max(4 - down - defence_timeouts, 0) + 2 * (5 - down)
         can_run_out = 1 + tanh((burnable_s - game_s) / 20)
 
     spot = state.yards_to_goal if down else 0
-    kick_range = 0.5 + 0.5 * tanh((38 - spot) / 10) if down else 0.0
+    kick_range = (0.5 + 0.5 * tanh((38 - spot) / 10)) * (1 - expired) if down else 0.0
     short = exp((1 - state.distance) / 2) if down else 0.0
     fourth_and_short = short * (down == 4) * (0.5 + 0.5 * tanh((68 - spot) / 10))
     bold_era = min(max(state.season - 2017, 0), 4) / 4
@@ -113,9 +120,9 @@ def football_features(state: Snapshot) -> tuple[float, ...]:
         2 * exp(-snap_half_s / 10),
         state.since_snap_s / 20 * closing,
         2 * tanh(lead / 20),
-        2 * tanh((lead + drift) / (25 * root_time)),
+        2 * tanh((lead + edge) / (25 * root_time)),
         *bands,
-        drift / 5,
+        edge / 5,
         state.spread is None,
         state.at_home * time_left,
         state.receives_second_half,
@@ -128,6 +135,8 @@ def football_features(state: Snapshot) -> tuple[float, ...]:
         2 * (down == 4) * (lead < -3) * exp(-game_s / 900),
         2 * kick_range * late * (-3 <= lead <= 0),
         *(kick * stake for kick in last_kick for stake in (-3 < lead < 0, lead == 0, lead == -3)),
+        4 * expired,
+        4 * expired * (period > 2) * ((lead > 0) - (lead < 0)),
         4 * last_snap * (lead > 0),
         4 * last_snap * (lead < -3) * (1 - kick_range),
         4 * last_snap * (lead < 0) * (stage == "kickoff"),

@@ -46,4 +46,5 @@ class PlayTime:
         seconds = self._seconds[pace][urgency_window(period, clock_s, lead, defence_timeouts)]
         if period in (2, 4) and clock_s > _TWO_MINUTE_WARNING_S:
             return min(seconds, max(clock_s - _TWO_MINUTE_WARNING_S, 5))
-        return seconds
+        # A half cannot end on the defence's foul, so a foul is never taken to use up the clock.
+        return min(seconds, max(clock_s - 6, 0)) if pace is Pace.PENALTY else seconds

@@ -73,5 +73,6 @@ def _loss(weights: Weights, rows: Array, labels: Array) -> Array:
         + RESULT_WEIGHT * surprise("result", 1 - jnp.sign(rows[:, LEAD] + change))
         + TOTAL_WEIGHT * surprise("points_to_come", to_come - POINTS_TO_COME[0])
         + (yards != NO_LABEL) * surprise("gain", yards - GAINS[0])
+        + surprise("run_or_pass", (yards != NO_LABEL).astype(int))
         + surprise("next_score", next_score)
     )

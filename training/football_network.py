@@ -24,7 +24,7 @@ _EMBEDDING, _LIFTED, _HIDDEN, _MATCHUP = 8, 50, 96, 48
 # Final margins this close get a factor each: leaders protect them and trailers chase them.
 _CLOSE_MARGIN = 8
 # These learn from hundreds of thousands of drives and plays; the rest from a few thousand results.
-PLAY_LAYERS = ("matchup", "gain", "next_score")
+PLAY_LAYERS = ("matchup", "gain", "next_score", "play")
 
 
 def new_weights(rng: np.random.Generator) -> Weights:
@@ -42,7 +42,8 @@ def new_weights(rng: np.random.Generator) -> Weights:
         "close": new_layer(rng, _HIDDEN, 2 * _CLOSE_MARGIN + 3, gain=0.05),
         "total": new_mixture(rng, _HIDDEN + _MATCHUP, 2, len(POINTS_TO_COME)),
         "gain": new_mixture(rng, _HIDDEN + _MATCHUP, 5, len(GAINS)),
-        "next_score": new_layer(rng, _HIDDEN + _MATCHUP, len(NEXT_SCORES), gain=0.05),
+        "next_score": new_layer(rng, _HIDDEN + _MATCHUP, len(NEXT_SCORES) - 1, gain=0.05),
+        "play": new_layer(rng, _HIDDEN + _MATCHUP, 3, gain=0.05),
     }
 
 
@@ -70,12 +71,22 @@ def network(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
         widths=width,
         spikes=POINTS_TO_COME <= 24,
     )
+    play = odds(xp, linear(xp, weights["play"], features))
+    gain, scores = _gain(
+        xp, weights, features, _column(rows, column.YARDS_TO_GOAL), _column(play, 0)
+    )
+    run_or_pass = _column(play, 1) / (_column(play, 1) + 1.0)
+    scores_otherwise = _column(play, 2) / (_column(play, 2) + 500.0)
+    # A touchdown on this play is read off the gain, so that the two cannot disagree.
+    on_play = run_or_pass * scores + (1.0 - run_or_pass) * scores_otherwise
+    later = normalised(xp, odds(xp, linear(xp, weights["next_score"], features)))
     return {
         "result": xp.concat(result, axis=1),
         "margin_change": change,
         "points_to_come": normalised(xp, to_come),
-        "gain": _gain(xp, weights, features, _column(rows, column.YARDS_TO_GOAL)),
-        "next_score": normalised(xp, odds(xp, linear(xp, weights["next_score"], features))),
+        "gain": gain,
+        "run_or_pass": xp.concat([1.0 - run_or_pass, run_or_pass], axis=1),
+        "next_score": xp.concat([on_play, later * (1.0 - on_play)], axis=1),
     }
 
 
@@ -102,7 +113,10 @@ def _margin_change(
     return normalised(xp, masses * xp.take_along_axis(factors, index, axis=1))
 
 
-def _gain(xp: Any, weights: Weights, features: Array, yards_to_goal: Array) -> Array:
+def _gain(
+    xp: Any, weights: Weights, features: Array, yards_to_goal: Array, goal_line_odds: Array
+) -> tuple[Array, Array]:
+    """The yards of a run or a pass, and its chance of scoring."""
     masses = mixture(
         xp,
         weights["gain"],
@@ -114,9 +128,11 @@ def _gain(xp: Any, weights: Weights, features: Array, yards_to_goal: Array) -> A
     )
     # What would carry past the goal line stops at it, and no loss passes the other one.
     beyond = constant(xp, GAINS) - yards_to_goal
-    scoring = row_sums(xp, masses * _ones(xp, beyond >= 0.0))
+    scoring = row_sums(xp, masses * _ones(xp, beyond >= 0.0)) * goal_line_odds
     in_field = _ones(xp, xp.abs(beyond + 50.5) < 50.0)
-    return normalised(xp, masses * in_field + scoring * _ones(xp, beyond == 0.0))
+    masses = masses * in_field + scoring * _ones(xp, beyond == 0.0)
+    total = row_sums(xp, masses)
+    return masses / total, scoring / total
 
 
 def _is_close(margins: Any) -> Any:
