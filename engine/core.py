@@ -81,6 +81,13 @@ class Engine:
     def facts(self, key: GameKey) -> dict[str, FeedEvent]:
         return self._games[key][1].log.facts
 
+    def republish(self, key: GameKey, times: Times) -> Changes:
+        """The game's present again, for a store that has lost it."""
+        header, run = self._games[key]
+        changes = Changes(header, header.seq)
+        _stamp(changes, key, run, run.present(), times)
+        return changes
+
     def apply(self, batch: Sequence[Incoming]) -> Outcome:
         jobs, games, refused = [], dict[GameKey, Changes](), []
         for position, incoming in enumerate(batch):
@@ -102,9 +109,9 @@ class Engine:
                 publications = [risk] if risk else []
             else:
                 revisions = job.run.revise(job.splice, scored) if job.splice else []
-                publications = job.run.announce(revisions, event.backfill, job.rescores)
-                if not (publications or job.splice or job.opens_run or job.rescores):
-                    continue
+                # A mere repeat may be the broker's, so it must not end a backfill.
+                withhold = event.backfill or not (job.splice or job.rescores)
+                publications = job.run.announce(revisions, withhold, job.rescores)
             if key not in games:
                 header = self._games[key][0]
                 games[key] = Changes(header, header.seq)
@@ -114,7 +121,7 @@ class Engine:
     def _fold(self, incoming: Incoming) -> _Job | None:
         key, event, _ = incoming
         header, run = self._games.get(key) or (Header(), None)
-        opens_run = enter_run(header, event)
+        opens_run = enter_run(header, event, has_plays=bool(run and run.log.facts))
         if opens_run or run is None:
             header.models = self._models.id
             run = GameRun(header, self._models, PlayLog())
@@ -137,8 +144,7 @@ def _steps_of(splice: Splice) -> list[tuple[Step, Setup]]:
 
 
 def _record(changes: Changes, job: _Job, publications: list[Publication]) -> None:
-    (league, game), event, times = job.incoming
-    header, run = changes.header, job.run
+    key, event, times = job.incoming
     if job.opens_run:
         changes.restarted, changes.facts, changes.latest = True, {}, {}
     if isinstance(event, Frame):
@@ -149,8 +155,15 @@ def _record(changes: Changes, job: _Job, publications: list[Publication]) -> Non
             changes.facts[slot_of(event)] = event
         if publications and publications[-1].current:
             changes.latest = dict.fromkeys(SIGNALS)
+    _stamp(changes, key, job.run, publications, times)
+
+
+def _stamp(
+    changes: Changes, key: GameKey, run: GameRun, values: list[Publication], times: Times | None
+) -> None:
+    header, (league, game) = changes.header, key
     header.present_withheld = run.present_withheld
-    for value, current, revised, deleted in publications:
+    for value, current, revised, deleted in values:
         header.seq += 1
         update = replace(
             value,

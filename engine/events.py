@@ -26,10 +26,15 @@ PlayKind = Literal[
 ]
 # Rows of a play log at which no ball is snapped or kicked.
 MARKER_KINDS = frozenset({"timeout", "period_end", "note"})
+# Rows that may stand in any phase, and need not use up a down.
+VAGUE_KINDS = frozenset({"penalty", "other"})
+
+MOST_POINTS = 250
+_LATEST_REVISION_S = 1e11
 
 Name = Annotated[str, Meta(min_length=1, max_length=64)]
 Revision = Annotated[float, Meta(ge=0, description="When this was observed, in Unix seconds.")]
-Score = Annotated[int, Meta(ge=0, le=250)]
+Score = Annotated[int, Meta(ge=0, le=MOST_POINTS)]
 Period = Annotated[int, Meta(ge=1, le=30, description="1 to 4, then overtimes from 5.")]
 Clock = Annotated[float, Meta(ge=0, le=900, description="Seconds left in the period.")]
 Down = Annotated[int, Meta(ge=1, le=4)]
@@ -57,6 +62,11 @@ class Envelope(Strict, frozen=True, kw_only=True):
 
 class Fact(Envelope, frozen=True, kw_only=True, tag_field="type"):
     revision: Revision
+
+    def __post_init__(self) -> None:
+        # One stamp in milliseconds would outrank every later correction.
+        if self.revision > _LATEST_REVISION_S:
+            raise ValueError("`revision` is in Unix seconds, and this looks like a finer unit")
 
 
 class GameInfo(Fact, frozen=True, kw_only=True, tag="game"):
@@ -101,9 +111,10 @@ class Play(Fact, frozen=True, kw_only=True, tag="play"):
     text: Annotated[str, Meta(max_length=2000)] | None = None
 
     def __post_init__(self) -> None:
-        if self.kind in MARKER_KINDS:
+        Fact.__post_init__(self)
+        if self.kind == "note":
             return
-        if self.before is None or self.before.possession is None:
+        if self.kind not in MARKER_KINDS and not (self.before and self.before.possession):
             raise ValueError(f"a {self.kind} needs `before`, with the score and `possession`")
         if self.after is None:
             raise ValueError(f"a {self.kind} needs `after`, with at least the score")
@@ -123,8 +134,12 @@ class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
     away_score: Score | None = None
 
     def __post_init__(self) -> None:
-        if self.status == "final" and (self.home_score is None or self.away_score is None):
+        Fact.__post_init__(self)
+        scores = self.home_score, self.away_score
+        if self.status == "final" and None in scores:
             raise ValueError("a final needs `home_score` and `away_score`")
+        if self.status != "final" and any(scores):
+            raise ValueError("only a final carries a score; before that, plays do")
 
 
 FeedEvent = GameInfo | Play | Deletion | GameStatus

@@ -36,14 +36,18 @@ class GameRun:
         return changes
 
     def announce(
-        self, changes: list[Publication], backfill: bool, rescores: bool
+        self, changes: list[Publication], withhold: bool, rescores: bool
     ) -> list[Publication]:
-        """What to publish for one event. Any change ends with the present, except in a backfill."""
+        """What to publish for one event. Any change ends with the present, unless withheld."""
         if rescores:
             changes = self._timeline.revising_all(changes)
         due = bool(changes) or self._present_moved or self.present_withheld
-        self._present_moved, self.present_withheld = False, due and backfill
-        return self._timeline.ending_with_present(changes) if due and not backfill else changes
+        self._present_moved, self.present_withheld = False, due and withhold
+        return self._timeline.ending_with_present(changes) if due and not withhold else changes
+
+    def present(self) -> list[Publication]:
+        on_air = self._timeline.present and not self.present_withheld
+        return self._timeline.ending_with_present([]) if on_air else []
 
     def return_risk(self, frame: Frame, flight: InFlight, zero_or_loss: float) -> Publication:
         risk = ReturnRisk(

@@ -1,6 +1,6 @@
 """Where the rules put the ball after a play, for whatever the feed leaves unsaid."""
 
-from engine.events import Play, Side, opponent
+from engine.events import VAGUE_KINDS, Play, Side, Situation, opponent
 from engine.rules import PUNT_TOUCHBACK_YARDS_TO_GOAL, SAFETY_KICK_YARDS_TO_GOAL, Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, Stage
 
@@ -59,10 +59,31 @@ def _after_scrimmage(ball: Ball, play: Play) -> Ball:
     if play.turnover:
         return first_down(defender, 100 - spot, known=False)
     # A foul may bring a first down or a loss of down, which its yards do not tell.
-    known = ball.known and play.yards is not None and play.kind not in ("penalty", "other")
+    known = ball.known and play.yards is not None and play.kind not in VAGUE_KINDS
     if yards >= ball.distance:
         return first_down(attacker, spot, known)
-    down = ball.down if play.kind in ("penalty", "other") else ball.down + 1
+    down = ball.down if play.kind in VAGUE_KINDS else ball.down + 1
     if down > 4:
         return first_down(defender, 100 - spot, known)
     return Ball("scrimmage", attacker, down, min(ball.distance - yards, spot), spot, known)
+
+
+def placed(stage: Stage, seen: Situation, expected: Ball, rules: Rules) -> Ball:
+    """The ball as the feed gives it, completed from `expected` where the two agree so far."""
+    if seen.possession is None:
+        attacker = expected.attacker
+    else:
+        attacker = opponent(seen.possession) if stage == "kickoff" else seen.possession
+    if stage == "scrimmage" and seen.down and seen.distance and seen.yards_to_goal:
+        distance = min(seen.distance, seen.yards_to_goal)
+        return Ball(stage, attacker, seen.down, distance, seen.yards_to_goal)
+    if (expected.stage, expected.attacker) != (stage, attacker):
+        expected = typical_ball(stage, attacker, rules)
+    if stage == "try":
+        return expected
+    spot = seen.yards_to_goal or expected.yards_to_goal
+    if stage == "kickoff":
+        return Ball(stage, attacker, yards_to_goal=spot)
+    down, distance = seen.down or expected.down, min(seen.distance or expected.distance, spot)
+    agrees = (down, distance, spot) == (expected.down, expected.distance, expected.yards_to_goal)
+    return Ball(stage, attacker, down, distance, spot, known=expected.known and agrees)

@@ -107,7 +107,6 @@ class PlayLog:
         standing = standing_step(
             status if isinstance(status, GameStatus) else None,
             self.steps[-1] if self.steps else None,
-            self.facts[slot_of(self._plays[-1])].revision if self._plays else 0,
             self.setup.rules,
         )
         return Splice(start, stop, steps, standing, self.setup)

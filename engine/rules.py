@@ -57,3 +57,8 @@ def nfl_rules(season: int, postseason: bool) -> Rules:
 
 def _in_force(table: dict[int, Value], season: int) -> Value:
     return table[max(first for first in table if first <= season)]
+
+
+def half_of(period: int) -> int:
+    """1 or 2, and 3 for all of overtime."""
+    return min((period + 1) // 2, 3)

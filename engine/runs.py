@@ -22,7 +22,7 @@ class Header(Struct, kw_only=True):
     present_withheld: bool = False
 
 
-def enter_run(header: Header, event: Event) -> bool:
+def enter_run(header: Header, event: Event, has_plays: bool) -> bool:
     """Moves `header` to the event's run if that is a new one, and says whether it did."""
     if header.run and event.mode == header.mode:
         # Live tracking has its own publisher, which must never wipe the plays.
@@ -30,7 +30,9 @@ def enter_run(header: Header, event: Event) -> bool:
         if joins or event.run == header.run:
             return False
     if header.run and header.mode == "live" and event.mode == "replay":
-        raise RefusedError("a replay never overwrites a live game: replay it under another game id")
+        raise RefusedError("a replay never overwrites a live game: rename it with --game-as")
+    if has_plays and event.mode == "live" and isinstance(event, Frame):
+        raise RefusedError("this game is a replay, which a live frame alone does not replace")
     run = event.run or event.mode
     if f"{event.mode}:{run}" in header.past_runs:
         raise RefusedError(f"run {run!r} has ended: run {header.run!r} took over this game")

@@ -1,11 +1,12 @@
 """One scored step's signals. Match momentum spans plays, so the timeline fills that in."""
 
+from math import copysign
 from typing import TypedDict
 
 from engine.events import MARKER_KINDS, Side, opponent
 from engine.rules import REGULATION_PERIODS
 from engine.scoring import Outlook, ScoredStep
-from engine.state import TOUCHDOWN_POINTS, GameState, Step, scoring
+from engine.state import TOUCHDOWN_POINTS, GameState, Step
 from engine.updates import (
     Chances,
     ExTrySet,
@@ -37,8 +38,8 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
         _scoreline(step.after, scored.after, at),
     ]
     # Before the first play there is no possession to speak of.
-    if step.play or step.after.ball.stage != "toss":
-        ex_try_set = _ex_try_set(scored, at)
+    if "no_plays" not in step.flags:
+        ex_try_set = _ex_try_set(scored, at, models.football.try_points)
         signals += [
             ex_try_set,
             Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, models), match=0.0),
@@ -54,6 +55,8 @@ def _moment(step: Step) -> Moment:
     state = step.after
     if step.standing == "final" and state.period <= REGULATION_PERIODS:
         return Moment(play=None, period=REGULATION_PERIODS, clock_s=0.0)
+    if "no_plays" in step.flags and step.standing != "scheduled":
+        return Moment(play=None, period=None, clock_s=None)
     return Moment(play=None, period=state.period, clock_s=float(state.clock_s))
 
 
@@ -131,16 +134,14 @@ def _scoreline(state: GameState, outlook: Outlook | None, at: Moment) -> Scoreli
     )
 
 
-def _ex_try_set(scored: ScoredStep, at: Moment) -> ExTrySet:
+def _ex_try_set(scored: ScoredStep, at: Moment, try_points: float) -> ExTrySet:
     step, ball = scored.step, scored.step.after.ball
-    scorer, points = scoring(step.before, step.after.home_score, step.after.away_score)
     if scored.after and ball.stage in ("scrimmage", "kickoff"):
         value = scored.after.forecast.touchdown_on_drive
         next_play = scored.after.forecast.touchdown_on_play
     else:
         # The possession has ended, so how it ended is known.
-        touchdown = scorer == ball.attacker and points >= TOUCHDOWN_POINTS
-        value, next_play = float(ball.stage == "try" or touchdown), 0.0
+        value, next_play = float(ball.stage == "try" or ball.touchdown), 0.0
     by = step.before.ball.attacker
     return ExTrySet(
         **at,
@@ -148,12 +149,12 @@ def _ex_try_set(scored: ScoredStep, at: Moment) -> ExTrySet:
         value=value,
         next_play=next_play,
         expected_points=_rounded(_expected_points(scored.after, ball.attacker), 3),
-        points_added=_rounded(_points_added(scored, by), 3),
+        points_added=_rounded(_points_added(scored, by, try_points), 3),
         points_added_by=by,
     )
 
 
-def _points_added(scored: ScoredStep, side: Side) -> float:
+def _points_added(scored: ScoredStep, side: Side, try_points: float) -> float:
     """Expected points look as far as the next score, so a scoring play ends the sum."""
     step = scored.step
     if step.play is None or step.play.kind in MARKER_KINDS:
@@ -162,6 +163,9 @@ def _points_added(scored: ScoredStep, side: Side) -> float:
     settled = scored_points or step.before.ball.stage == "try"
     still_open = not settled or step.after.ball.stage == "try"
     to_come = _expected_points(scored.after, side) if still_open else 0.0
+    if step.after.ball.touchdown and abs(scored_points) == TOUCHDOWN_POINTS:
+        # A winning touchdown has no try, but was expected with one.
+        to_come = copysign(try_points, scored_points)
     return scored_points + to_come - _expected_points(scored.before, side)
 
 

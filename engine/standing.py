@@ -4,47 +4,59 @@ from msgspec.structs import replace
 
 from engine.events import GameStatus
 from engine.rules import REGULATION_PERIODS, Rules
-from engine.state import PREGAME, Ball, GameState, Step
+from engine.state import PREGAME, Ball, GameState, Standing, Step, unknowns
 
 # A tie needs the overtime clock to run out, which no longer run of kneels than this can do.
 _TIE_POSSIBLE_WITHIN_S = 120
 
 
-def standing_step(
-    status: GameStatus | None, last: Step | None, last_revision: float, rules: Rules
-) -> Step | None:
+def standing_step(status: GameStatus | None, last: Step | None, rules: Rules) -> Step | None:
     """The step that is the game's present, or None where that is simply the last play."""
     state = last.after if last else PREGAME
-    if status and status.status == "final":
-        assert status.home_score is not None
-        assert status.away_score is not None
-        final = replace(
-            state,
-            ball=Ball("over", state.ball.attacker),
-            home_score=status.home_score,
-            away_score=status.away_score,
-        )
-        if not _premature(final, last, last_revision > status.revision, rules):
-            return Step(None, state, final, "final")
-    if status and status.status == "delayed":
-        return Step(None, state, state, "delayed")
-    if last:
+    flags = unknowns(state) if last else ("no_plays",)
+    said = status.status if status else "scheduled"
+    if last and said not in ("final", "delayed"):
         return None
-    started = status is not None and status.status != "scheduled"
-    return Step(None, state, state, "in_progress" if started else "scheduled")
+    # A game said to be under way, with no play to show for it, has been held up.
+    standing: Standing = "delayed" if said in ("delayed", "in_progress") else "scheduled"
+    if status and said == "final":
+        final = _final_state(state, status)
+        if not _premature(final, last, rules):
+            return Step(None, state, final, "final", flags)
+        standing, flags = "in_progress", (*flags, "final_disputed")
+    return Step(None, state, state, standing, flags)
 
 
-def _premature(final: GameState, last: Step | None, play_is_newer: bool, rules: Rules) -> bool:
+def _final_state(state: GameState, status: GameStatus) -> GameState:
+    assert status.home_score is not None
+    assert status.away_score is not None
+    ball = state.ball
+    return replace(
+        state,
+        ball=Ball("over", ball.attacker, touchdown=ball.touchdown or ball.stage == "try"),
+        home_score=status.home_score,
+        away_score=status.away_score,
+    )
+
+
+def _premature(final: GameState, last: Step | None, rules: Rules) -> bool:
     """Feeds call a final as the clock reaches zero, with a try or overtime still to come."""
     tied = final.home_score == final.away_score
     if tied and not rules.ties_stand:
         return True
-    if last is None:
+    if last is None or last.play is None:
         return False
-    state = last.after
-    if tied and (state.period <= REGULATION_PERIODS or state.clock_s > _TIE_POSSIBLE_WITHIN_S):
+    state, overtime = last.after, last.after.period > REGULATION_PERIODS
+    if tied and (not overtime or state.ball.stage == "toss"):
         return True
-    if (final.home_score, final.away_score) == (state.home_score, state.away_score):
+    if tied and (last.play.clock_s or 0) > _TIE_POSSIBLE_WITHIN_S:
+        return True
+    if _score(final) == _score(state):
         return state.ball.stage == "try" and -2 <= state.lead(state.ball.attacker) <= 0
     scored_since = state.home_score > final.home_score or state.away_score > final.away_score
-    return scored_since and play_is_newer
+    was_the_try = last.before.ball.stage == "try" and _score(last.before) == _score(final)
+    return scored_since and (was_the_try or (overtime and state.ball.stage != "over"))
+
+
+def _score(state: GameState) -> tuple[int, int]:
+    return state.home_score, state.away_score

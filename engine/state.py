@@ -12,7 +12,14 @@ from models.play_time import Pace
 Stage = Phase | Literal["toss", "over"]
 Standing = Status | Literal["halftime"]
 Flag = Literal[
-    "clock_unknown", "clock_stale", "score_jumped", "score_fell", "spot_unknown", "timeouts_unknown"
+    "clock_unknown",
+    "clock_stale",
+    "score_jumped",
+    "score_fell",
+    "spot_unknown",
+    "timeouts_unknown",
+    "no_plays",
+    "final_disputed",
 ]
 TOUCHDOWN_POINTS = 6
 
@@ -57,6 +64,8 @@ class Ball(Struct, frozen=True, gc=False):
     yards_to_goal: int = 0
     # False where the feed left the spot out, and the figures are only a typical one.
     known: bool = True
+    # Once the game is over: whether its last possession ended in a touchdown.
+    touchdown: bool = False
 
 
 class GameState(Struct, frozen=True, kw_only=True, gc=False):
@@ -107,3 +116,10 @@ def scoring(before: GameState, home_score: int, away_score: int) -> tuple[Side, 
     if home_points >= away_points:
         return "home", max(home_points, 0)
     return "away", max(away_points, 0)
+
+
+def unknowns(state: GameState) -> tuple[Flag, ...]:
+    flags: tuple[Flag, ...] = () if state.ball.known else ("spot_unknown",)
+    if state.home_timeouts is None or state.away_timeouts is None:
+        flags += ("timeouts_unknown",)
+    return flags

@@ -64,6 +64,18 @@ def decode_fact(payload: bytes) -> FeedEvent:
     return fact
 
 
+class _NamesRun(msgspec.Struct):
+    run: str | None = None
+
+
+def run_named_in(payload: bytes) -> str:
+    """Empty if there is none, or the payload is too broken to tell."""
+    try:
+        return (msgspec.json.decode(payload[:MAX_MESSAGE_BYTES], type=_NamesRun).run or "")[:256]
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return ""
+
+
 @lru_cache(maxsize=4096)
 def _key_in(topic: str) -> GameKey:
     parts = topic.split("/")

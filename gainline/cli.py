@@ -68,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("--mqtt", metavar="URL", help="publish the events to this broker")
     replay.add_argument("--json", action="store_true", help="print every update, one a line")
     replay.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
+    replay.add_argument("--game-as", metavar="ID", help="give the game this id instead")
     replay.add_argument("--run", metavar="ID", help="the run's id (a new one each time)")
     _add_models(replay)
 

@@ -74,10 +74,14 @@ class Plays:
 
     def __init__(self) -> None:
         self.games: dict[tuple[str, str], dict[str | None, Signals]] = {}
+        self._runs: dict[tuple[str, str], str] = {}
 
     def add(self, updates: Iterable[Update]) -> None:
         for update in updates:
-            plays = self.games.setdefault((update.league, update.game), {})
+            game = update.league, update.game
+            if self._runs.get(game) != update.run:
+                self._runs[game], self.games[game] = update.run, {}
+            plays = self.games[game]
             if update.deleted:
                 plays.pop(update.play, None)
             else:

@@ -28,14 +28,13 @@ REQUIRED = ("down", "distance", "yards_to_goal")
 COLUMNS: dict[str, ColumnType] = {
     **dict.fromkeys((*REQUIRED, "period", "home_score", "away_score", "season"), int),
     **dict.fromkeys(("home_timeouts", "away_timeouts", "overtime_possession"), int),
-    **dict.fromkeys(("clock", "clock_s", "possession", "opening_receiver"), str),
-    **dict.fromkeys(("spread", "total"), float),
+    **dict.fromkeys(("clock", "possession", "opening_receiver"), str),
+    **dict.fromkeys(("clock_s", "spread", "total"), float),
     **dict.fromkeys(("postseason", "neutral_site"), bool),
 }
 # Left out, these default to the start of a game. A blank in a column of them is a mistake.
 _NEVER_UNKNOWN = (*REQUIRED, "period", "clock", "clock_s", "possession", "home_score", "away_score")
-# A spreadsheet takes 2:30 for hours and minutes, and saves it as 02:30:00.
-_MINUTES_SECONDS = re.compile(r"(\d{0,2}):([0-5]\d)(:00)?")
+_CLOCK = re.compile(r"(\d{0,2})(?::([0-5]\d))(?::([0-5]\d))?")
 
 
 class Situation(Strict, frozen=True, kw_only=True):
@@ -69,12 +68,32 @@ def parse_situation(fields: dict[str, Any]) -> Situation:
     given = {name: value for name, value in fields.items() if value is not None}
     if blank := [name for name in _NEVER_UNKNOWN if name in fields and name not in given]:
         raise msgspec.ValidationError(f"`{blank[0]}` is blank")
-    if clock := given.pop("clock", None) or given.get("clock_s"):
-        match = _MINUTES_SECONDS.fullmatch(clock)
-        given["clock_s"] = 60 * int(match[1] or 0) + int(match[2]) if match else clock
+    if "clock" in given:
+        given["clock_s"] = _clock_s(given.pop("clock"))
+    scored = any(str(given.get(name, 0)) != "0" for name in ("home_score", "away_score"))
+    if scored and not {"period", "clock_s"} <= given.keys():
+        raise msgspec.ValidationError("a score means little without `period` and `clock`")
     for name in given.keys() & {"possession", "opening_receiver"}:
         given[name] = given[name].lower()
     return msgspec.convert(given, Situation, strict=False)
+
+
+def _clock_s(text: str) -> int:
+    if text.isdecimal():
+        return int(text)
+    if not (match := _CLOCK.fullmatch(text)):
+        raise msgspec.ValidationError(
+            f"`clock` is {text[:20]!r}: write it as M:SS, or whole seconds"
+        )
+    first, second, third = (int(part or 0) for part in match.groups())
+    # A spreadsheet saves 2:30 as 02:30:00 if it takes it for hours, and as 00:02:30 if not.
+    if match[3] and not first and not third and 0 < second <= 15:
+        raise msgspec.ValidationError(
+            f"`clock` {text} may be 0:{second:02d} or {second}:00: give seconds in `clock_s`"
+        )
+    if third and first:
+        raise msgspec.ValidationError(f"`clock` {text} is longer than a period")
+    return 60 * second + third if third else 60 * first + second
 
 
 def situation_step(seen: Situation) -> tuple[Step, Setup]:

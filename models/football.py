@@ -18,8 +18,8 @@ NETWORK_FILE = "football.onnx"
 MARGIN_CHANGES = np.arange(-60, 61)
 POINTS_TO_COME = np.arange(0, 110)
 GAINS = np.arange(-25, 100)
-# The first two split an attacker's touchdown on this drive; `touchdown_later` follows a change of
-# possession. One distribution over all nine keeps the play, the drive and the next score consistent.
+# The first two are the attacker's touchdown on this drive; `touchdown_later` follows a change of
+# possession. One distribution over all nine keeps the play, the drive and the next score in step.
 NEXT_SCORES = (
     *("touchdown_on_play", "touchdown_on_drive", "touchdown_later", "field_goal", "safety"),
     *("touchdown_against", "field_goal_against", "safety_against", "none"),

@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from engine.events import GameInfo, PlayKind, Side
-from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, nfl_rules
-from engine.transitions import half_of
+from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, half_of, nfl_rules
 from replay.files import Report
 from replay.history import PastGame, past_game
 from replay.rows import Row

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from engine.events import Play
 from engine.frames import FRAMES_PER_S, Frame
@@ -45,6 +46,8 @@ def _cues(path: Path, content: bytes, games: Collection[str], report: Report) ->
     # Without arrival times each game keeps its own clock, and the file moves at the fastest.
     game_due_s: dict[GameKey, float] = {}
     latest_play: dict[GameKey, Play] = {}
+    runs_of: dict[GameKey, dict[str, int]] = {}
+    run_number: dict[GameKey, int] = {}
     for number, text in enumerate(content.removeprefix(_BOM).splitlines(), 1):
         if not text.strip():
             continue
@@ -56,6 +59,11 @@ def _cues(path: Path, content: bytes, games: Collection[str], report: Report) ->
             continue
         if games and key.game not in games:
             continue
+        # Each run of the file becomes a run of its own, told from the first by a number.
+        runs = runs_of.setdefault(key, {})
+        if event.run is not None and not (event.mode == "live" and isinstance(event, Frame)):
+            run_number[key] = runs.setdefault(event.run, len(runs) + 1)
+        event = replace(event, run=str(n) if (n := run_number.get(key, 1)) > 1 else None)
         if line.arrived_s is not None:
             due_s += stamp_gap_s(arrived_s, line.arrived_s) or 0
             arrived_s = line.arrived_s

@@ -4,15 +4,16 @@ import re
 from collections import namedtuple
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 import msgspec
 import polars as pl
 
-from engine.events import GameInfo, Phase, PlayKind, Side, opponent
-from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, nfl_rules
+from engine.events import GameInfo, Phase, PlayKind, Side, Spread, Total, opponent
+from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, half_of, nfl_rules
 from replay.cells import ColumnType
-from replay.files import Report
+from replay.files import InputError, Report
 from replay.history import PastGame, past_game
 from replay.rows import Row, Scores
 from replay.tables import Table
@@ -62,6 +63,7 @@ _END_OF_PERIOD = re.compile(r"END (OF )?QUARTER \d")
 _OUT_OF_BOUNDS = re.compile(r" (pushed|ran) ob ")
 _FARTHEST_TRY_YARDS = 32
 _LONGEST_PLAY_S = 60
+_BACKWARD_STEPS_OF_A_REAL_GAME = 5
 
 
 def is_play_by_play(table: Table) -> bool:
@@ -116,26 +118,42 @@ class PlayByPlay:
             self._report(f"{self._path}, game {game_id}: {problem}")
 
         frame = self._games[game_id].sort("order", maintain_order=True)
-        records = [self._record._make(values) for values in frame.rows()]
         try:
-            info = _game_info(game_id, records)
-        except msgspec.ValidationError as error:
+            return _read_game(game_id, list(map(self._record._make, frame.rows())), report)
+        except (msgspec.ValidationError, InputError) as error:
             report(f"the game is left out: {error}")
             return None
-        rows: list[Row] = []
-        final = None
-        for record in records:
-            if record.league_type == "end_game" or (record.desc or "").upper() == "END GAME":
-                final = _final_score(record, info)
-            elif row := _row(record, rows, info, report):
-                rows.append(row)
-        _mend_overtime_timeouts(rows, info)
-        return past_game(game_id, info, rows, final, report)
 
 
-def _game_info(game_id: str, records: list[Any]) -> GameInfo:
+def _read_game(game_id: str, records: list[Any], report: Report) -> PastGame:
+    info = _game_info(game_id, records, report)
+    rows: list[Row] = []
+    final = None
+    for record in records:
+        if record.league_type == "end_game" or (record.desc or "").upper() == "END GAME":
+            final = _final_score(record, info)
+        elif row := _row(record, rows, info, report):
+            rows.append(row)
+    times = [(row.period, -row.clock_s) for row in rows if row.period and row.clock_s is not None]
+    if sum(later < earlier for earlier, later in pairwise(times)) > _BACKWARD_STEPS_OF_A_REAL_GAME:
+        raise InputError(
+            "its rows are not in the order of play. Keep the order_sequence column, or the rows' "
+            "first order"
+        )
+    _mend_overtime_timeouts(rows, info)
+    return past_game(game_id, info, rows, final, report)
+
+
+def _game_info(game_id: str, records: list[Any], report: Report) -> GameInfo:
     def first(name: str) -> Any:
         return next((v for record in records if (v := getattr(record, name)) is not None), None)
+
+    def line(name: str, kind: Any) -> Any:
+        try:
+            return msgspec.convert(first(name), kind | None)
+        except msgspec.ValidationError:
+            report(f"{name} {first(name)} is impossible, and is taken as unknown")
+            return None
 
     fields = {
         "revision": 0,
@@ -144,8 +162,8 @@ def _game_info(game_id: str, records: list[Any]) -> GameInfo:
         "season": first("season") or (int(game_id[:4]) if game_id[:4].isdecimal() else None),
         "postseason": first("season_type") == "post",
         "neutral_site": first("location") == "neutral",
-        "spread": first("spread_line"),
-        "total": first("total_line"),
+        "spread": line("spread_line", Spread),
+        "total": line("total_line", Total),
     }
     return msgspec.convert(fields, GameInfo)
 
@@ -194,7 +212,8 @@ def _row(record: Any, earlier: list[Row], info: GameInfo, report: Report) -> Row
     elif row.phase == "try" and record.posteam is None:
         _carry_into_try(row, earlier)
     row.points = _points(record, row, info)
-    row.turnover |= bool(record.interception or record.fumble_lost)
+    if None not in (record.interception, record.fumble_lost):
+        row.turnover = bool(row.turnover or record.interception or record.fumble_lost)
     if kind in ("run", "pass", "kneel", "spike"):
         row.yards = record.yards_gained
         if record.incomplete_pass is not None:
@@ -249,12 +268,16 @@ def _period(record: Any, kind: PlayKind, earlier: list[Row]) -> int | None:
 def _turn_kickoff(row: Row, posteam: Side, earlier: list[Row]) -> None:
     """`posteam` receives a kickoff, but in some files not one that the kickers recover.
 
-    The spot shows which it is, or at midfield the side that has just scored.
+    The play before tells which it is. At the start of a half, the spot does.
     """
     spot = row.yards_to_goal or 0
     last = next((past for past in reversed(earlier) if past.possession), None)
-    just_scored = last and last.possession == posteam and (last.phase == "try" or any(last.points))
-    if spot > 50 or (spot == 50 and just_scored):
+    posteam_kicked = spot > 50
+    if last and half_of(last.period or 0) == half_of(row.period or 0):
+        scored = last.phase == "try" or (last.kind == "field_goal" and max(last.points) == 3)
+        if scored or (last.phase == "kickoff" and not any(last.points)):
+            posteam_kicked = last.possession == posteam
+    if posteam_kicked:
         row.turnover = True
     else:
         row.possession, row.yards_to_goal = opponent(posteam), 100 - spot if spot else None

@@ -10,10 +10,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from engine.events import MARKER_KINDS, Phase, Play, PlayKind, Side
-from replay.files import Report
+from engine.events import MARKER_KINDS, MOST_POINTS, Phase, Play, PlayKind, Side
+from replay.files import InputError, Report
 
 Scores = tuple[int, int]
+# A complete file has the odd play that its columns describe badly, but never this many.
+_GAPS_OF_A_WHOLE_FILE = 4
 
 
 class Row(Struct, kw_only=True):
@@ -36,7 +38,8 @@ class Row(Struct, kw_only=True):
     home_timeouts: int | None = None
     away_timeouts: int | None = None
     yards: int | None = None
-    turnover: bool = False
+    # None where the source does not say.
+    turnover: bool | None = None
     clock_stopped: bool | None = None
     text: str | None = None
     snapped_at_s: float | None = None
@@ -53,22 +56,47 @@ def plays_from_rows(
         if row.kind not in MARKER_KINDS:
             upcoming = row
     plays = []
-    scores = (0, 0)
+    scores, gaps = (0, 0), 0
     for row, upcoming in zip(rows, reversed(following), strict=True):
         fields = {name: getattr(row, name) for name in _SAME_FIELDS}
         if row.kind in MARKER_KINDS:
             fields["after"] = _situation(scores)
         else:
-            scores = row.scores or scores
+            scores = _plausible(row.scores) or scores
             fields["before"] = _situation(scores, row)
             by_points = (scores[0] + row.points[0], scores[1] + row.points[1])
-            scores = (upcoming.scores if upcoming else final) or by_points
+            if upcoming and _rows_lie_between(row, upcoming):
+                scores, upcoming = by_points, None
+                gaps += 1
+            else:
+                scores = _plausible(upcoming.scores if upcoming else final) or by_points
             fields["after"] = _situation(scores, upcoming if _follows(row, upcoming) else None)
+            if row.scores and not _plausible(row.scores):
+                report(f"play {row.id}: its score is impossible, so the one before it is used")
         try:
             plays.append((row, _play(fields)))
         except msgspec.ValidationError as error:
             report(f"play {row.id} is left out: {error}")
+    if gaps > _GAPS_OF_A_WHOLE_FILE:
+        raise InputError(
+            f"plays are missing in {gaps} places, as in a file filtered to runs and passes. "
+            "Gainline needs every row: kicks, tries and penalties too"
+        )
     return plays
+
+
+def _plausible(scores: Scores | None) -> Scores | None:
+    return scores if scores and 0 <= min(scores) <= max(scores) <= MOST_POINTS else None
+
+
+def _rows_lie_between(row: Row, upcoming: Row) -> bool:
+    """Whether the row's own facts rule out the next snap, which then must not be read from."""
+    if upcoming.phase != "scrimmage" or not _follows(row, upcoming):
+        return False
+    if any(row.points) or row.phase == "try":
+        return True
+    keeps_ball = row.kind in ("run", "pass") and row.turnover is False and row.down in (1, 2, 3)
+    return keeps_ball and upcoming.possession != row.possession
 
 
 _SAME_FIELDS = (
@@ -78,7 +106,7 @@ _SAME_FIELDS = (
 
 
 def _play(fields: dict[str, Any]) -> Play:
-    fields["revision"] = 0
+    fields.update(revision=0, turnover=bool(fields["turnover"]))
     try:
         return msgspec.convert(fields, Play)
     except msgspec.ValidationError:

@@ -78,6 +78,10 @@ def all_at_once(scripts: Iterable[Script]) -> Iterator[Cue]:
     return heapq.merge(*(script.cues() for script in scripts), key=lambda cue: cue.due_s)
 
 
+def renamed(script: Script, key: GameKey) -> Script:
+    return Script([key], script.length, lambda: (cue._replace(key=key) for cue in script.cues()))
+
+
 def run_id(chosen: str | None = None) -> str:
     """The user's choice, checked, or a new id."""
     if chosen is None:
@@ -90,7 +94,7 @@ def run_id(chosen: str | None = None) -> str:
 
 
 def as_run(event: Event, run: str) -> Event:
-    return replace(event, mode="replay", run=run)
+    return replace(event, mode="replay", run=f"{run[:56]}-{event.run}" if event.run else run)
 
 
 def stamp_gap_s(earlier_s: float | None, later_s: float | None) -> float | None:

@@ -76,6 +76,8 @@ def read_scripts(
                 )
     elif tracked:
         report(f"{len(tracked)} tracked games have no play-by-play here, and are left out")
+    if len(scripts) == 1:
+        scripts = [scripts[0]._replace(cues=partial(_at_least_one, scripts[0]))]
     _require_games(games, {key.game for s in scripts for key in s.games}, chosen, list(source_of))
     return scripts
 
@@ -87,6 +89,14 @@ def _linked_cues(
         if unlinked := {play.id for play in plays} - {play.id for play in game.plays}:
             report(f"game {key.game}: no play for tracked playId {', '.join(sorted(unlinked)[:5])}")
         yield from game_cues(key, game, {play.id: play for play in plays})
+
+
+def _at_least_one(script: Script) -> Iterator[Cue]:
+    cues = iter(script.cues())
+    if (first := next(cues, None)) is None:
+        raise InputError("nothing is left to replay")
+    yield first
+    yield from cues
 
 
 def _require_games(

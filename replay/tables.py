@@ -16,6 +16,9 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _HEADER_WITHIN_BYTES = 1 << 19
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
+# Every table that Gainline reads has one of these, and no title is likely to.
+_TELLING_NAMES = {"down", "play_id", "playid"}
+_SURPLUS = "surplus cell"
 _BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
 _PROBLEMS_SHOWN_PER_COLUMN = 3
 
@@ -50,6 +53,10 @@ class Table:
             .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
             .with_columns(pl.lit(None).alias(name) for name in types if name not in self.columns)
         )
+        if _SURPLUS in raw.columns:
+            for row in raw.drop_nulls(_SURPLUS)["row"]:
+                report(f"{self.path}, row {row} is left out: it has more cells than the header")
+            raw = raw.filter(pl.col(_SURPLUS).is_null())
         typed = raw.select("row", *typed_columns(raw, types, self._separator == ";"))
         bad = pl.repeat(False, typed.height, eager=True)
         for name, wanted in types.items():
@@ -82,37 +89,38 @@ def open_table(path: Path, content: bytes | None = None) -> Table:
 
 def _open_delimited(path: Path, data: bytes) -> Table:
     lines = data[:_HEADER_WITHIN_BYTES].splitlines(keepends=True)[:_HEADER_WITHIN_LINES]
-    # The header is the line, and the separator the one, that give the most column-like names.
-    name_count, offset, separator, names, line_end = 0, 0, ",", [""], "\n"
+    # The header is the line, and the separator the one, that look most like a row of column names.
+    best, offset, separator, names, line_end = (False, 0), 0, ",", [""], "\n"
     line_offset = 0
     for line in lines:
         text = line.decode("utf-8-sig", errors="replace")
         line_offset += len(line)
         for candidate in _SEPARATORS:
             cells = next(csv.reader([text], delimiter=candidate), [])
-            count = len({name for name in map(_plain, cells) if _COLUMN_NAME.fullmatch(name)})
-            if count > name_count and "\0" not in text:
-                name_count, offset, separator, names = count, line_offset, candidate, cells
+            plain = {name for name in map(_plain, cells) if _COLUMN_NAME.fullmatch(name)}
+            if (likeness := (bool(plain & _TELLING_NAMES), len(plain))) > best and "\0" not in text:
+                best, offset, separator, names = likeness, line_offset, candidate, cells
                 line_end = "\r" if text.endswith("\r") else "\n"
-    if name_count < 2:
+    if best[1] < 2:
         raise InputError(
             f"{path} is not parquet, and has no header row in UTF-8 text in its first "
             f"{_HEADER_WITHIN_LINES} lines. From a spreadsheet, save it as CSV UTF-8."
         )
 
     def read(wanted: list[str]) -> pl.DataFrame:
-        positions = sorted(names.index(name) for name in wanted)
+        positions = {str(names.index(name)): name for name in wanted} | {str(len(names)): _SURPLUS}
         # A header of our own, so that blank or repeated names elsewhere in the row do no harm.
-        header = (separator.join(map(str, range(len(names)))) + line_end).encode()
+        header = (separator.join(map(str, range(len(names) + 1))) + line_end).encode()
         frame = pl.read_csv(
             header + data[offset:],
-            columns=[str(position) for position in positions],
+            columns=sorted(positions, key=int),
             separator=separator,
             eol_char=line_end,
             infer_schema=False,
             encoding="utf8-lossy",
+            truncate_ragged_lines=True,
         )
-        return frame.rename({str(position): names[position] for position in positions})
+        return frame.rename(positions)
 
     return Table(path, _by_plain_name(path, names), read, separator)
 
@@ -140,4 +148,8 @@ def _naming_the_file(path: Path) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, csv.Error, OSError) as error:
-        raise InputError(f"cannot read {path}: {str(error).splitlines()[0]}") from error
+        cause = str(error).splitlines()[0][:200]
+        hint = (
+            " (look for a quotation mark that is not closed)" if "could not parse" in cause else ""
+        )
+        raise InputError(f"cannot read {path}: {cause}{hint}") from error

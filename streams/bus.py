@@ -1,6 +1,6 @@
 """What the worker needs of a bus. MQTT with Redis is one bus; the embedded one is the other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -66,13 +66,14 @@ class Inbox(Protocol):
 
 
 class Store(Protocol):
-    async def load(self, key: GameKey) -> StoredGame | None: ...
+    async def load(self, key: GameKey) -> StoredGame | None:
+        """Raises `RefusedError` if what is stored there is not a game."""
 
-    async def commit(self, commit: Commit) -> dict[GameKey, int]:
+    async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
         """Stores and publishes atomically, and at most once for one `commit.id`.
 
         A game whose stored `seq` is not its `seq_before` is left as it is, and returned with the
-        stored `seq`.
+        stored `seq`. One that cannot be written is returned with None.
         """
 
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -114,7 +114,7 @@ class EmbeddedStore:
         game = self.games.get(key)
         return StoredGame(STORE_FORMAT, game.header, list(game.facts.values())) if game else None
 
-    async def commit(self, commit: Commit) -> dict[GameKey, int]:
+    async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
         if commit.id == self._last_commit_id:
             return {}
         seqs = {each.key: self.games.get(each.key, EmbeddedGame()).seq for each in commit.games}

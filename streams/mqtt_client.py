@@ -5,7 +5,6 @@ import logging
 import socket
 import ssl
 import time
-from collections import deque
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote, urlsplit
 
@@ -15,6 +14,7 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from models.errors import UserError
+from streams.backlog import Backlog, Delivery
 from streams.bus import Message
 
 MqttError = aiomqtt.MqttError
@@ -53,12 +53,6 @@ class Broker(NamedTuple):
         return f"the MQTT broker at {self.host}:{self.port}"
 
 
-class Delivery(NamedTuple):
-    message: Message
-    packet_id: int
-    qos: int
-
-
 class Connection(aiomqtt.Client):
     """One connection, never reused, so that an acknowledgement cannot outlive it.
 
@@ -86,7 +80,7 @@ class Connection(aiomqtt.Client):
         )
         self._client.disable_logger()
         self._client.manual_ack_set(True)
-        self.deliveries: deque[Delivery] = deque()
+        self.deliveries = Backlog()
         # Why the broker last turned down a message that was sent to it.
         self.refusal: str | None = None
         self._activity = asyncio.Event()
@@ -109,7 +103,7 @@ class Connection(aiomqtt.Client):
         """paho reads one packet for each turn of the event loop, which would keep batches tiny."""
         while (held := len(self.deliveries)) < at_most and not self._disconnected.done():
             self._client.loop_read()
-            if len(self.deliveries) == held:
+            if len(self.deliveries) <= held:
                 return
 
     def acknowledge(self, delivery: Delivery) -> None:
@@ -135,7 +129,7 @@ class Connection(aiomqtt.Client):
 
     def _on_message(self, client: Any, userdata: Any, message: MQTTMessage) -> None:
         received = Message(message.topic, bytes(message.payload), time.time())
-        self.deliveries.append(Delivery(received, message.mid, message.qos))
+        self.deliveries.add(Delivery(received, message.mid, message.qos))
         self._activity.set()
 
     def _on_publish(

@@ -1,24 +1,20 @@
 """The worker's subscription: a persistent session that is picked up again after any outage."""
 
-import logging
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 
 from engine.wire import FEED_PREFIX, TRACK_PREFIX
+from streams.backlog import FRAME_BACKLOG, Delivery
 from streams.bus import MAX_BATCH_MESSAGES, Message
-from streams.mqtt_client import Broker, Connection, Delivery, MqttError
+from streams.mqtt_client import Broker, Connection, MqttError
 from streams.retry import Backoff
-
-log = logging.getLogger(__name__)
 
 # A publisher that sends `gainline/sync/ask/TOKEN` is answered on `gainline/sync/done/TOKEN` once
 # all that it sent before is committed.
 SYNC_ASK_PREFIX = "gainline/sync/ask/"
 SYNC_DONE_PREFIX = "gainline/sync/done/"
-# Past this many waiting messages, the oldest frames that came at QoS 0 are dropped.
-FRAME_BACKLOG = 2000
-_READ_AHEAD = 2 * FRAME_BACKLOG
+_READ_AHEAD = FRAME_BACKLOG + MAX_BATCH_MESSAGES
 _REFUSALS_KEPT = 256
 
 
@@ -82,22 +78,7 @@ class MqttInbox:
         return connection
 
     def _take_batch(self, connection: Connection) -> list[Message]:
-        if len(connection.deliveries) > FRAME_BACKLOG:
-            connection.deliveries = shed_frames(connection.deliveries)
         waiting = connection.deliveries
         batch = [waiting.popleft() for _ in range(min(len(waiting), MAX_BATCH_MESSAGES))]
         self._unacknowledged += batch
         return [d.message for d in batch if not d.message.topic.startswith(SYNC_ASK_PREFIX)]
-
-
-def shed_frames(waiting: deque[Delivery]) -> deque[Delivery]:
-    """A live frame is worthless once it is late. Plays, and frames at QoS 1, are all kept."""
-    excess, kept = len(waiting) - FRAME_BACKLOG, deque[Delivery]()
-    for delivery in waiting:
-        if excess > 0 and not delivery.qos and delivery.message.topic.startswith(TRACK_PREFIX):
-            excess -= 1
-        else:
-            kept.append(delivery)
-    if shed := len(waiting) - len(kept):
-        log.warning("behind by over %d messages: dropped %d live frames", FRAME_BACKLOG, shed)
-    return kept

@@ -1,6 +1,6 @@
 """Games in Redis, and updates out through its channels, streams and hashes."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -11,7 +11,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
-from engine.wire import GameKey
+from engine.wire import GameKey, RefusedError
 from models.errors import UserError
 from streams.bus import (
     DEAD_LETTERS_KEPT,
@@ -60,10 +60,15 @@ class RedisStore:
         with _as_store_error():
             reads = self._redis.pipeline(transaction=True)
             reads.hmget(f"{prefix}:header", "format", "json").hvals(f"{prefix}:events")
-            (store_format, header), facts = await reads.execute()
+            fields, facts = await reads.execute(raise_on_error=False)
+        if isinstance(fields, Exception) or isinstance(facts, Exception):
+            raise RefusedError(f"{prefix}:header or :events is not a hash")
+        store_format, header = fields
+        if header and not (store_format or b"").isdigit():
+            raise RefusedError(f"{prefix}:header has no format")
         return StoredGame(int(store_format), header, facts) if header else None
 
-    async def commit(self, commit: Commit) -> dict[GameKey, int]:
+    async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
         keys = [DEAD_LETTERS_KEY, _DEAD_LETTERS_COMMIT_KEY]
         arguments: list[Any] = [
             commit.id,
@@ -80,7 +85,7 @@ class RedisStore:
             arguments += len(fields), *fields
         with _as_store_error():
             conflicts = await self._commit(keys, arguments)
-        return {commit.games[position].key: seq for position, seq in conflicts}
+        return {commit.games[position].key: None if seq < 0 else seq for position, seq in conflicts}
 
     @asynccontextmanager
     async def subscribe(self) -> AsyncIterator[AsyncIterator[bytes]]:

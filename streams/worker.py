@@ -5,15 +5,17 @@ import time
 import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import NoReturn
 
 import msgspec
+from msgspec.structs import replace
 
 from engine.core import Changes, Engine, Incoming
 from engine.runs import Header
-from engine.updates import Times
-from engine.wire import GameKey, RefusedError, decode, decode_fact, encode
+from engine.updates import State, Times
+from engine.wire import GameKey, RefusedError, decode, decode_fact, encode, run_named_in
 from models.bundle import Models
 from streams.bus import (
     STORE_FORMAT,
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 # The games heard from least recently leave memory, and come back from the store when needed.
 MAX_GAMES_IN_MEMORY = 512
 _REFUSALS_LOGGED_EVERY_S = 1.0
+_WRONG_KEYS = "another program has put something else under one of this game's keys"
 
 
 class Worker:
@@ -65,19 +68,24 @@ class Worker:
         except Exception as error:
             await self._isolate_fault(accepted, dead, error)
             return
+        again = []
         for position, reason in outcome.refused:
-            message, (key, event, _) = accepted[position]
-            dead.append(self._refuse(message, reason))
-            if event.run:
-                self._on_run_refused(event.run, f"{key.game}: {reason}")
+            message, (key, _, _) = accepted[position]
+            if key not in outcome.games and await self._was_deleted(key):
+                again.append(message)
+            else:
+                dead.append(self._refuse(message, reason))
         published_s = time.time()
         for _, incoming in accepted:
             assert incoming.times is not None
             incoming.times.published_s = published_s
         games = [_game_commit(key, changes) for key, changes in outcome.games.items()]
-        overtaken = await self._commit(games, dead)
-        self._forget(overtaken)
-        if again := [message for message, incoming in accepted if incoming.key in overtaken]:
+        overtaken, unwritable = await self._commit(games, dead)
+        self._forget(overtaken | unwritable)
+        await self._commit(
+            [], [self._refuse(m, _WRONG_KEYS) for m, each in accepted if each.key in unwritable]
+        )
+        if again := again + [message for message, each in accepted if each.key in overtaken]:
             await self.process(again)
         while len(self._in_memory) > MAX_GAMES_IN_MEMORY:
             self._forget({next(iter(self._in_memory))})
@@ -99,7 +107,7 @@ class Worker:
         return accepted, dead
 
     async def _recover(self, key: GameKey) -> None:
-        if stored := await self._backoff.until_done(lambda: self._store.load(key), (StoreError,)):
+        if stored := await self._load(key):
             self._restore(key, stored)
         self._in_memory[key] = None
 
@@ -114,23 +122,52 @@ class Worker:
         except Exception as error:
             raise RefusedError(f"the stored game cannot be recovered: {error}") from error
 
-    async def _commit(self, games: list[GameCommit], dead: list[DeadLetter]) -> set[GameKey]:
-        """Returns the games that another writer has taken further than this worker knew."""
+    async def _was_deleted(self, key: GameKey) -> bool:
+        """Deleting a game's keys is how an operator frees its id, so memory must let go too."""
+        with suppress(RefusedError):
+            if key in self._in_memory and await self._load(key) is None:
+                self._forget({key})
+        return key not in self._in_memory
+
+    async def _load(self, key: GameKey) -> StoredGame | None:
+        return await self._backoff.until_done(lambda: self._store.load(key), (StoreError,))
+
+    async def _commit(
+        self, games: list[GameCommit], dead: list[DeadLetter]
+    ) -> tuple[set[GameKey], set[GameKey]]:
+        """Returns the games that another writer has taken further, and the unwritable ones."""
         if not games and not dead:
-            return set()
+            return set(), set()
         commit = Commit(next(self._commit_ids), games, dead)
-        stored_seqs = await self._backoff.until_done(
-            lambda: self._store.commit(commit), (StoreError,)
-        )
-        if not stored_seqs:
-            return set()
-        lost = [game for game in games if stored_seqs.get(game.key, game.seq) < game.seq_before]
-        for game in lost:
-            # The store has lost writes that subscribers saw: mend it, and keep `seq` going.
-            log.warning("the store lost part of %s/%s; writing the game again", *game.key)
-            game.seq_before, game.restart = stored_seqs.pop(game.key), True
-            game.facts = {slot: encode(f) for slot, f in self._engine.facts(game.key).items()}
-        return set(stored_seqs) | await self._commit(lost, [])
+        seqs = await self._backoff.until_done(lambda: self._store.commit(commit), (StoreError,))
+        overtaken, unwritable, mended = set(), set(), []
+        for game in (game for game in games if game.key in seqs):
+            if (seq := seqs[game.key]) is None:
+                unwritable.add(game.key)
+            elif seq > game.seq_before:
+                overtaken.add(game.key)
+            else:
+                mended.append(self._mended(game, seq))
+        more = await self._commit(mended, [])
+        return overtaken | more[0], unwritable | more[1]
+
+    def _mended(self, game: GameCommit, stored_seq: int) -> GameCommit:
+        """The store has lost writes that subscribers saw: write the game again, and keep `seq`."""
+        log.warning("the store lost part of %s/%s; writing the game again", *game.key)
+        facts = {slot: encode(fact) for slot, fact in self._engine.facts(game.key).items()}
+        if game.latest.get(State.signal) is None:
+            present = _game_commit(
+                game.key, self._engine.republish(game.key, Times(*[time.time()] * 2))
+            )
+            latest = {
+                signal: at + len(game.updates)
+                for signal, at in present.latest.items()
+                if at is not None
+            }
+            game = replace(
+                present, updates=game.updates + present.updates, latest=game.latest | latest
+            )
+        return replace(game, seq_before=stored_seq, restart=True, facts=facts)
 
     async def _isolate_fault(
         self, accepted: list[tuple[Message, Incoming]], dead: list[DeadLetter], error: Exception
@@ -150,6 +187,7 @@ class Worker:
             self._in_memory.pop(key, None)
 
     def _refuse(self, message: Message, reason: str) -> DeadLetter:
+        self._on_run_refused(run_named_in(message.payload), f"{message.topic[:256]}: {reason}")
         if (now_s := time.monotonic()) - self._refusal_logged_s >= _REFUSALS_LOGGED_EVERY_S:
             self._refusal_logged_s = now_s
             log.warning("refused a message on %r: %r", message.topic[:256], reason)

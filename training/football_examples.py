@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from engine.events import Side, opponent
 from engine.play_log import PlayLog
+from engine.rules import half_of
 from engine.snapshots import point_of_view, snapshot
 from engine.state import PREGAME, TOUCHDOWN_POINTS, GameState, Setup, Step, scoring
-from engine.transitions import half_of, keeps_possession
+from engine.transitions import keeps_possession
 from models.football import NEXT_SCORES, feature_rows
 from models.football_features import Snapshot
 from models.play_time import PlayTime

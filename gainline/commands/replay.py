@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from engine.events import GameInfo
 from engine.updates import State, Update
-from engine.wire import Event, encode
+from engine.wire import Event, RefusedError, encode, game_key
 from gainline.console import Problems, note, progress
 from gainline.play_table import Plays, play_frame
 from gainline.summary import IN_SAMPLE_NOTE, Summary
@@ -16,7 +16,7 @@ from models.bundle import load_models
 from models.errors import UserError
 from models.football import FootballModel
 from replay.player import publish_scripts, run_scripts
-from replay.script import Script, run_id
+from replay.script import Script, renamed, run_id
 from replay.sources import read_scripts
 
 
@@ -31,6 +31,8 @@ def run(options: Namespace) -> None:
     speed = getattr(options, "speed", 1.0 if options.mqtt else None)
     problems = Problems()
     scripts = read_scripts(options.files, options.tracking, options.game, problems)
+    if options.game_as:
+        scripts = _as_one_game(scripts, options.game_as)
     if options.mqtt:
         _publish(scripts, options.mqtt, run, speed)
         return
@@ -52,6 +54,17 @@ def run(options: Namespace) -> None:
         note(f"wrote {frame.height:,} plays to {options.out}")
     if summary:
         summary.finish()
+
+
+def _as_one_game(scripts: Sequence[Script], game: str) -> list[Script]:
+    keys = {key for script in scripts for key in script.games}
+    if len(keys) > 1:
+        raise UserError("--game-as renames one game: choose it with --game")
+    try:
+        key = game_key(keys.pop().league, game)
+    except RefusedError as error:
+        raise UserError(f"--game-as: {error}") from error
+    return [renamed(script, key) for script in scripts]
 
 
 def _publish(scripts: Sequence[Script], url: str, run: str, speed: float | None) -> None:
@@ -78,7 +91,7 @@ def _publish(scripts: Sequence[Script], url: str, run: str, speed: float | None)
     with progress("publishing", _length(scripts), always=bool(speed)) as advance:
         refusals = run_loop(publish(advance))
     if refusals:
-        raise UserError(f"the worker refused events of {'; '.join(sorted(refusals)[:5])}")
+        raise UserError(f"the worker refused {'; '.join(sorted(refusals)[:5])}")
     print(f"published {sent:,} messages as run {run}")
 
 

@@ -91,7 +91,8 @@ def test_backfill_stays_off_air_until_an_ordinary_event_ends_it(models):
     assert subscriber.stream
     assert not any(update["current"] for update in subscriber.stream)
     assert subscriber.latest == {}
-    subscriber.send(LAST)
+    assert subscriber.send(LAST) == []
+    subscriber.send(replace(LAST, revision=1))
     assert subscriber.state["play"] == LAST.id
 
 
@@ -133,6 +134,11 @@ class TestRuns:
     def test_a_live_game_takes_over_from_a_replay(self, models):
         subscriber = Subscriber(models, [*self.as_run(GAME.events(), "a"), EARLY])
         assert (subscriber.state["mode"], subscriber.state["period"]) == ("live", 1)
+
+    def test_a_live_frame_alone_does_not_replace_a_replay(self, models):
+        frame = simulate_punt("p", "home", 70, seed=1)[0]
+        subscriber = Subscriber(models, [*self.as_run([EARLY], "a"), frame])
+        assert (subscriber.state["run"], len(subscriber.refused)) == ("a", 1)
 
     def test_live_frames_from_another_publisher_keep_the_plays(self, fourth):
         frames = [replace(f, run="tracker") for f in simulate_punt("p", "home", 70, seed=1)]

@@ -50,7 +50,9 @@ def test_a_foul_on_a_try_leaves_it_the_same_sides_try(models):
 def test_the_other_side_receives_after_the_half_with_its_timeouts_back(models):
     opening = play(1, "kickoff", 1, 900, at(side="home"))
     knee = play(2, "kneel", 2, 9, at((7, 3), "away", 1, 10, 70), yards=-1, home_timeouts=0)
-    subscriber = Subscriber(models, [info(), opening, knee, play(3, "period_end", 2, 0)])
+    subscriber = Subscriber(
+        models, [info(), opening, knee, play(3, "period_end", 2, 0, after=at((7, 3)))]
+    )
     assert subscriber.state["status"] == "halftime"
     assert ball(subscriber)[:2] == ("kickoff", "away")
     assert subscriber.state["home_timeouts"] == 3
@@ -117,16 +119,15 @@ def test_no_final_while_a_try_that_matters_is_pending(models):
 
 def test_an_early_final_is_void_once_play_goes_past_it(models):
     touchdown = play(1, "pass", 4, 3, at((14, 21), "home", 1, 9, 9), at((20, 21)), yards=9)
-    kick = play(2, "extra_point", 4, 0, at((20, 21), "home"), at((21, 21)), revision=2)
-    subscriber = Subscriber(models, [info(), touchdown, final(20, 21, revision=1), kick])
+    kick = play(2, "extra_point", 4, 0, at((20, 21), "home"), at((21, 21)))
+    subscriber = Subscriber(models, [info(), touchdown, final(20, 21), kick])
+    assert "final_disputed" in subscriber.state["flags"]
     assert {u["status"] for u in subscriber.stream[3:] if u["signal"] == "state"} == {"in_progress"}
 
 
-def test_the_end_of_regulation_decides_only_on_a_stated_score(models):
+def test_the_end_of_regulation_goes_by_its_own_score_though_a_play_was_lost(models):
     last = play(1, "run", 4, 20, at((17, 20), "home", 1, 10, 20), yards=2)
-    subscriber = Subscriber(models, [info(), last, play(3, "period_end", 4, 0)])
-    assert subscriber.state["status"] == "in_progress"
-    subscriber.send(play(3, "period_end", 4, 0, after=at((20, 20)), revision=1))
+    subscriber = Subscriber(models, [info(), last, play(3, "period_end", 4, 0, after=at((20, 20)))])
     assert subscriber.state["phase"] == "toss"
     subscriber.send(play(3, "period_end", 4, 0, after=at((17, 20)), revision=2))
     assert subscriber.chances["away"] == 1
@@ -164,7 +165,7 @@ def test_match_momentum_halves_in_its_half_life(models):
     surge = subscriber.latest["momentum"]["match"]
     assert surge == pytest.approx(-subscriber.latest["ex_try_set"]["points_added"], abs=0.006)
     assert surge < -3
-    subscriber.send(play(2, "timeout", 1, 800 - MOMENTUM_HALF_LIFE_S))
+    subscriber.send(play(2, "timeout", 1, 800 - MOMENTUM_HALF_LIFE_S, after=at()))
     assert subscriber.latest["momentum"]["match"] == pytest.approx(surge / 2, abs=0.01)
 
 
@@ -172,3 +173,52 @@ def test_a_replay_of_a_training_season_says_so(models):
     game = super_bowl()
     assert Subscriber(models, [game.info]).state["in_sample"]
     assert not Subscriber(models, [replace(game.info, season=2030)]).state["in_sample"]
+
+
+def test_a_corrected_final_outlasts_a_resend_of_the_plays(models):
+    knee = play(1, "kneel", 4, 20, at((27, 20), "home", 1, 10, 70), yards=-1)
+    subscriber = Subscriber(models, [info(), knee, final(24, 20, revision=1)])
+    assert subscriber.send(replace(knee, revision=2)) == []
+    assert (subscriber.state["status"], subscriber.state["home_score"]) == ("final", 24)
+
+
+def test_a_tie_is_final_though_the_feed_has_no_clock(models):
+    last = play(2, "run", 5, None, at((20, 20), "home", 1, 10, 75), yards=2)
+    assert overtime(models, 2024, False, last, final(20, 20)).chances["tie"] == 1
+
+
+def test_a_stoppage_after_missed_plays_states_only_what_it_knows(models):
+    old = play(1, "run", 2, 30, at((0, 0), "home", 1, 10, 10), yards=6)
+    subscriber = Subscriber(models, [info(), old, play(9, "timeout", 4, 100, after=at((28, 3)))])
+    assert (subscriber.state["home_score"], subscriber.state["down"]) == (28, None)
+    assert "spot_unknown" in subscriber.state["flags"]
+    assert subscriber.chances["home"] > 0.97
+    subscriber.send(play(10, "timeout", 4, 90, after=at((28, 3), "away", 2, 4, 60)))
+    assert ball(subscriber) == ("scrimmage", "away", 2, 4, 60)
+
+
+def test_a_game_under_way_with_no_plays_invents_no_clock(models):
+    state = Subscriber(models, [info(), GameStatus(revision=1, status="in_progress")]).state
+    assert (state["status"], state["period"], state["flags"]) == ("delayed", None, ["no_plays"])
+
+
+def test_a_mislabelled_foul_does_not_end_overtime(models):
+    kick = play(2, "field_goal", 5, 400, at((20, 20), "home", 4, 5, 20), at((23, 20)))
+    foul = play(3, "penalty", 5, 395, at((23, 20), "away"))
+    kickoff = play(4, "kickoff", 5, 395, at((23, 20), "home"), at((23, 20), "away", 1, 10, 70))
+    stream = overtime(models, 2024, False, kick, foul, kickoff).stream
+    assert "final" not in {update.get("status") for update in stream}
+
+
+def test_a_muffed_punt_in_overtime_was_the_receivers_chance(models):
+    recovered = at((20, 20), "home", 1, 10, 30)
+    punt = play(2, "punt", 5, 500, at((20, 20), "home", 4, 9, 70), recovered, turnover=True)
+    kick = play(3, "field_goal", 5, 490, recovered, at((23, 20)))
+    assert overtime(models, 2020, False, punt, kick).chances["home"] == 1
+
+
+def test_a_winning_touchdown_adds_points_and_stays_a_touchdown_at_the_final(models):
+    subscriber = Subscriber(models, super_bowl().events()[:-1])
+    assert subscriber.latest["ex_try_set"]["points_added"] > 0
+    subscriber.send(super_bowl().final)
+    assert [subscriber.latest["ex_try_set"][name] for name in ("team", "value")] == ["away", 1]

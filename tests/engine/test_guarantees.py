@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from engine.events import Deletion, GameInfo, GameStatus, Play, Situation
+from engine.events import Deletion, GameStatus, Play, Situation
 from engine.runs import Header
 from engine.wire import encode
-from tests.games import KEY, Subscriber, info, super_bowl, timeline, value_of
+from tests.games import KEY, Subscriber, final, info, super_bowl, timeline, value_of
 
 seeds = st.integers(0, 2**32)
 
@@ -132,10 +132,8 @@ wild_infos = st.builds(
 wild_statuses = st.builds(
     GameStatus,
     revision=st.integers(0, 3),
-    status=st.sampled_from(("scheduled", "delayed", "in_progress", "final")),
-    home_score=st.integers(0, 3),
-    away_score=st.integers(0, 3),
-)
+    status=st.sampled_from(("scheduled", "delayed", "in_progress")),
+) | st.builds(final, st.integers(0, 3), st.integers(0, 3), st.integers(0, 3))
 
 
 @settings(max_examples=300)
@@ -153,4 +151,3 @@ def test_any_valid_events_give_proper_numbers_in_any_order(models, events, rng):
             assert update["q10"] <= update["q50"] <= update["q90"]
     shuffled = rng.sample(events, len(events))
     assert timeline(Subscriber(models, shuffled).stream) == timeline(stream)
-    assert any(isinstance(event, GameInfo | GameStatus) for event in events) <= bool(stream)

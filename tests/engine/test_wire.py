@@ -31,6 +31,13 @@ def changed(**fields):
         (TOPIC, changed(period=0), r"\$.period"),
         (TOPIC, changed(yard=3), "unknown field `yard`"),
         (TOPIC, changed(before=None), "needs `before`"),
+        (TOPIC, changed(revision=1757031801400), "Unix seconds"),
+        (TOPIC, changed(kind="timeout", after=None), "needs `after`"),
+        (
+            TOPIC,
+            b'{"type":"status","status":"delayed","revision":1,"home_score":7}',
+            "only a final",
+        ),
         (TOPIC, changed(v=2), r"\$.v"),
         (TOPIC, changed(order=float("nan")), "malformed"),
         (TOPIC, b'{"type":"status","status":"final","revision":1}', "needs `home_score`"),

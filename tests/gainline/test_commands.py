@@ -78,6 +78,12 @@ def test_a_table_has_one_row_a_play_with_corrections_applied(converted, tmp_path
     assert table["text"][2] == ("'=1+1" if name.endswith("csv") else "=1+1")
 
 
+def test_each_run_of_a_file_starts_its_game_afresh(converted, tmp_path):
+    second = [line | {"payload": line["payload"] | {"run": "two"}} for line in converted[:3]]
+    text = gainline("replay", save(tmp_path / "runs", converted + second)).stdout
+    assert text.startswith("2017020500: NE 0, ATL 0, in progress\n  2 plays")
+
+
 def test_a_paced_replay_does_not_run_ahead():
     started_s = time.monotonic()
     lines = gainline("replay", *SAMPLE, "--speed", 2000).stdout.splitlines()
@@ -115,6 +121,10 @@ def test_help_loads_nothing_heavy():
         (("predict", "--down", "1"), "--distance, --yards-to-goal"),
         (("predict", *SITUATION, "--period", "5"), "overtime_possession"),
         (("predict", *SITUATION, "--clock", "16:00"), "clock"),
+        (("predict", *SITUATION, "--clock", "00:02:00"), "may be 0:02 or 2:00"),
+        (("predict", *SITUATION, "--clock", "2.30"), "M:SS"),
+        (("predict", *SITUATION, "--home-score", "7"), "`period` and `clock`"),
+        (("replay", "samples", "--game-as", "one"), "renames one game"),
         (("train", "football", "--out", "models"), "name play-by-play files"),
     ],
 )

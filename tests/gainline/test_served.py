@@ -165,9 +165,32 @@ def test_replaying_again_starts_a_new_run_but_never_over_a_live_game(mosquitto, 
         publish(mosquitto, [{"topic": f"gainline/feed/nfl/{GAME}", "payload": status}])
         eventually(lambda: game.latest()["state"]["mode"] == "live")
         refused = gainline(*replay, check=False)
+        gainline(*replay, "--game-as", "rehearsal")
+    assert StoredGame(redis_server.url, "rehearsal").is_final()
     assert refused.returncode == 2
     assert "never overwrites a live game" in refused.stderr
     assert game.latest()["state"]["status"] == "delayed"
+
+
+def test_a_fast_replay_waits_out_an_absent_worker_and_a_broker_that_forgets(
+    lossy_mosquitto, redis_server, season_2017, opener_tracking
+):
+    source = (season_2017, "--game", "2017_01_KC_NE", "--tracking", opener_tracking)
+    game = StoredGame(redis_server.url, "2017_01_KC_NE")
+    with (
+        worker(lossy_mosquitto, redis_server) as first,
+        running("replay", *source, "--speed", "max", "--mqtt", lossy_mosquitto.url) as replay,
+    ):
+        eventually(lambda: game.length() > 50)
+        first.kill()
+        time.sleep(7)
+        lossy_mosquitto.process.kill()
+        lossy_mosquitto.process.wait()
+        lossy_mosquitto.start()
+        with worker(lossy_mosquitto, redis_server):
+            assert replay.wait(60) == 0
+    expected = json_lines(gainline("replay", *source[:3], "--json").stdout)
+    assert_whole(game, plays_only(expected))
 
 
 def test_a_replay_says_when_nobody_is_there(mosquitto):

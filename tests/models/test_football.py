@@ -10,7 +10,14 @@ from gainline.situations import parse_situation, situation_step
 from models.football import GAINS, MARGIN_CHANGES, feature_rows
 from models.football_features import WIDTH, football_features
 
-MIDGAME = {"down": 1, "distance": 10, "yards_to_goal": 75, "period": 3, "season": 2024}
+MIDGAME = {
+    "down": 1,
+    "distance": 10,
+    "yards_to_goal": 75,
+    "period": 3,
+    "clock": "900",
+    "season": 2024,
+}
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +112,9 @@ def test_the_goal_line_is_worth_most_of_a_touchdown(models):
     assert 0.85 < drive.value < 0.97
     assert 0.4 < drive.next_play < 0.65
     assert 5.9 < drive.expected_points < 6.8
+
+
+def test_a_touchdown_on_the_next_play_is_a_share_of_the_gains_that_score(models):
+    for down, spot in ((1, 1), (2, 4), (3, 9)):
+        now = signals(models, down=down, distance=spot, yards_to_goal=spot)
+        assert 0.8 < now["ex_try_set"].next_play / now["gain"].first_down <= 1

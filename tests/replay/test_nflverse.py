@@ -63,10 +63,11 @@ def test_every_game_runs_through_the_engine_to_its_true_score(data, models, name
     assert engine_input
 
 
-def test_the_corrupt_game_names_its_bad_rows(data):
+def test_the_corrupt_game_is_named_and_costs_no_other(data):
     problems = []
-    assert read(data / "nfl/pbp/pbp_2011.parquet", problems).game(CORRUPT)
-    assert "play 866 is left out" in problems[0]
+    source = read(data / "nfl/pbp/pbp_2011.parquet", problems)
+    assert {game.id for game in source.games()} == set(source.game_ids) - {CORRUPT}
+    assert [CORRUPT in problem for problem in problems] == [True]
 
 
 def test_a_cut_without_the_clock_is_refused_with_the_missing_columns(data):
@@ -159,6 +160,29 @@ def test_a_bad_row_is_named_and_costs_only_itself(opener, events_of, column, val
     assert problem in problems[0]
 
 
+@pytest.mark.parametrize(
+    ("spoil", "problem"),
+    [
+        (lambda frame: frame.drop("play_seq").reverse(), "not in the order of play"),
+        (lambda frame: frame.drop("play_seq").sort("yards_gained"), "not in the order of play"),
+        (lambda frame: frame.filter(pl.col("play_type").is_in(["run", "pass"])), "every row"),
+    ],
+)
+def test_a_game_that_would_give_wrong_numbers_is_refused(opener, tmp_path, spoil, problem):
+    problems = []
+    spoil(opener).write_parquet(tmp_path / "game")
+    assert read(tmp_path / "game", problems).game(OPENER) is None
+    assert problem in problems[-1]
+
+
+def test_an_impossible_line_or_score_costs_only_that_figure(opener, events_of):
+    problems = []
+    score = pl.when(pl.col("play_id") == 118).then(999).otherwise("posteam_score")
+    events = events_of(opener.with_columns(total_line=0, posteam_score=score), problems)
+    assert (events[0].total, len(problems)) == (None, 2)
+    assert events[1:] == events_of(opener)[1:]
+
+
 def test_two_spellings_of_a_club_are_one_team(opener, events_of):
     renamed = opener.with_columns(
         pl.col("away_team").replace("KC", "JAX"), pl.col("posteam", "td_team").replace("KC", "JAC")
@@ -191,6 +215,12 @@ def test_a_recovered_kickoff_does_not_give_its_outcome_away(data):
     ):
         play = next(play for play in real_game(data, game_id).plays if play.id == play_id)
         assert (play.before.possession, play.after.possession) == (kicker, kicker)
+
+
+def test_a_kickoff_from_past_midfield_is_still_the_scorers(data):
+    plays = real_game(data, "2019_11_DAL_DET").plays
+    kickoff = plays[[play.id for play in plays].index("2221") + 1].before
+    assert (kickoff.possession, kickoff.yards_to_goal) == ("away", 35)
 
 
 def test_overtime_starts_with_the_timeouts_that_the_rules_give(data):

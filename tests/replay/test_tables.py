@@ -42,6 +42,12 @@ def test_the_files_own_decimal_mark_settles_a_number(tmp_path, content, spreads)
     assert [row[1] for row in rows(tmp_path, content)] == spreads
 
 
+def test_a_row_with_a_cell_too_many_costs_only_itself(tmp_path):
+    problems, content = [], b"plays, week one, draft\nplay_id,team\n1,KC,x,y\n2,NE\n"
+    assert rows(tmp_path, content, problems.append) == [(2, None, "NE", None)]
+    assert "row 1 is left out" in problems[0]
+
+
 def test_a_bad_cell_is_named(tmp_path):
     problems = []
     assert rows(tmp_path, b"play_id,team\n1,KC\n2.5,NE\n", problems.append)[1][0] is None
@@ -56,7 +62,7 @@ def test_a_bad_cell_is_named(tmp_path):
         (b"play_id,team,Team\n1,KC,NE\n", "two columns named"),
         (b"PAR1 cut short", "cannot read"),
         (gzip.compress(b"play_id,team\n1,KC\n")[:-6], "cannot read"),
-        (b"play_id,team\n1,KC,extra\n", "cannot read"),
+        (b'play_id,team\n1,"KC\n2,NE\n', "quotation mark"),
     ],
 )
 def test_an_unusable_file_is_refused_with_the_cause(tmp_path, content, reason):

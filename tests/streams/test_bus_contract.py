@@ -220,3 +220,38 @@ async def test_games_that_left_memory_come_back(bus, models, expected, monkeypat
             await worker.process(messages(batch) + messages(batch, other))
     assert without(bus.stream(), "times") == expected
     assert without(bus.stream(other), "times", "game") == without(expected, "game")
+
+
+async def test_resending_a_finished_game_that_the_store_lost_restores_its_present(bus, models):
+    async with working(bus, models) as worker:
+        await worker.process(messages(EVENTS))
+        before = bus.latest()
+        bus.lose_everything()
+        await worker.process(messages(EVENTS))
+    assert without(bus.latest().values(), "seq", "times", "revised") == without(
+        [before[signal] for signal in bus.latest()], "seq", "times", "revised"
+    )
+    assert [update["seq"] for update in bus.stream()] == [
+        before["run_forecast"]["seq"] + n for n in range(1, 8)
+    ]
+
+
+async def test_deleting_a_live_game_frees_its_id_for_a_replay(bus, models):
+    async with working(bus, models) as worker:
+        await worker.process(messages(EVENTS[:5]))
+        bus.lose_everything()
+        await worker.process(messages(replace(e, mode="replay", run="a") for e in EVENTS[:3]))
+    assert (bus.latest()["state"]["run"], bus.dead_reasons()) == ("a", [])
+
+
+@pytest.mark.parametrize("name", ["header", "events", "updates", "latest"])
+async def test_a_key_of_the_wrong_type_stops_only_its_own_game(
+    mosquitto, redis_server, models, expected, name
+):
+    bus, client = Served(mosquitto, redis_server), redis.Redis.from_url(redis_server.url)
+    client.set(f"gainline:{{nfl:other}}:{name}", "x")
+    async with working(bus, models):
+        await bus.publish(messages(EVENTS[:2], GameKey("nfl", "other")) + messages(EVENTS))
+    assert without(bus.stream(), "times") == expected
+    assert len(bus.dead_reasons()) == 2
+    assert len(client.keys("gainline:{nfl:other}:*")) == 1

@@ -1,11 +1,9 @@
-from collections import deque
-
 import pytest
 
 from models.errors import UserError
+from streams.backlog import FRAME_BACKLOG, Backlog, Delivery
 from streams.bus import Message
-from streams.mqtt_client import Broker, Delivery
-from streams.mqtt_inbox import FRAME_BACKLOG, shed_frames
+from streams.mqtt_client import Broker
 
 
 def test_only_the_oldest_live_frames_are_shed():
@@ -13,8 +11,11 @@ def test_only_the_oldest_live_frames_are_shed():
         return [Delivery(Message(f"gainline/{kind}/nfl/g", b"", n), n, qos) for n in range(count)]
 
     plays, replayed = deliveries("feed", 0, 10), deliveries("track", 1, 10)
-    live = deliveries("track", 0, FRAME_BACKLOG)
-    assert list(shed_frames(deque(plays + replayed + live))) == plays + replayed + live[20:]
+    live, backlog = deliveries("track", 0, 10 * FRAME_BACKLOG), Backlog()
+    for delivery in plays + replayed + live:
+        backlog.add(delivery)
+    assert FRAME_BACKLOG <= len(backlog) <= 1.4 * FRAME_BACKLOG
+    assert list(backlog) == plays + replayed + live[20 - len(backlog) :]
 
 
 def test_a_url_gives_its_credentials_and_never_shows_them():
