@@ -13,9 +13,9 @@ from training.football_network import network
 from training.football_tables import fit_play_time_s, fit_try_points
 from training.set_baseline import fit_set_baseline
 
-# About five passes over the states of each game.
+# About five passes over the states of each game. More would learn a small set of games by heart.
 STEPS_PER_GAME = 1.6
-FEWEST_STEPS = 1500
+FEWEST_STEPS = 100
 
 
 def training_steps(game_count: int) -> int:

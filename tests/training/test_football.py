@@ -71,7 +71,8 @@ def test_a_user_can_train_on_their_own_files_and_run_the_result(data, tmp_path):
     own = (tmp_path / "own.csv", "--out", tmp_path / "models", "--json")
     card = json.loads(gainline("train", "football", *own, "--test-from", 2019, "--no-refit").stdout)
     assert card["seasons"] == [2018]
-    assert card["scores"]["ex_try_set"]["all"]["log_loss"] < 0.55
+    drive = card["scores"]["ex_try_set"]["all"]
+    assert drive["log_loss"] < drive["logistic_log_loss"] < 0.55
     assert json.loads(gainline("train", "runs", *own).stdout)["seasons"] == [2018, 2019]
 
     replay = gainline("replay", "samples", "--json", "--models", tmp_path / "models")
