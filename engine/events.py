@@ -33,6 +33,7 @@ MOST_POINTS = 250
 _LATEST_REVISION_S = 1e11
 
 Name = Annotated[str, Meta(min_length=1, max_length=64)]
+Color = Annotated[str, Meta(pattern="^#[0-9a-f]{6}$", max_length=7)]
 Revision = Annotated[float, Meta(ge=0, description="When this was observed, in Unix seconds.")]
 Score = Annotated[int, Meta(ge=0, le=MOST_POINTS)]
 Period = Annotated[int, Meta(ge=1, le=30, description="1 to 4, then overtimes from 5.")]
@@ -79,6 +80,10 @@ class GameInfo(Fact, frozen=True, kw_only=True, tag="game"):
     neutral_site: bool = False
     spread: Spread | None = None
     total: Total | None = None
+    home_name: Name | None = None
+    away_name: Name | None = None
+    home_color: Color | None = None
+    away_color: Color | None = None
 
 
 class Situation(Strict, frozen=True, kw_only=True):
@@ -108,6 +113,7 @@ class Play(Fact, frozen=True, kw_only=True, tag="play"):
     yards: Annotated[int, Meta(ge=-110, le=110)] | None = None
     turnover: bool = False
     clock_stopped: bool | None = None
+    under_review: bool = False
     text: Annotated[str, Meta(max_length=2000)] | None = None
 
     def __post_init__(self) -> None:

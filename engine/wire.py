@@ -11,7 +11,7 @@ from engine.frames import Frame
 
 FEED_PREFIX = "gainline/feed/"
 TRACK_PREFIX = "gainline/track/"
-LEAGUES = ("nfl",)
+LEAGUES = ("nfl", "cfb")
 # A frame of 22 players takes about 2 kB.
 MAX_MESSAGE_BYTES = 64 * 1024
 # No separator, wildcard or hash tag of MQTT or Redis, so an id stays text in every topic and key.

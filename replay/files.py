@@ -2,17 +2,14 @@
 
 import gzip
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 
 from models.errors import UserError
+from streams.documents import Report as Report
 
 # A season of Big Data Bowl tracking, the largest file that users bring, is under 2 GiB.
 MAX_FILE_BYTES = 4 << 30
 _CHUNK_BYTES = 1 << 24
-
-# Names a problem that costs one row or one line; reading goes on.
-Report = Callable[[str], None]
 
 
 class InputError(UserError):

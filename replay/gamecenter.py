@@ -5,10 +5,12 @@ from typing import Any
 
 from engine.events import GameInfo, PlayKind, Side
 from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, half_of, nfl_rules
+from engine.wire import GameKey
 from replay.files import Report
-from replay.history import PastGame, past_game
+from replay.history import past_game
 from replay.rows import Row
 from replay.teams import side_of
+from streams.documents import GameDocument
 
 # The league's statistic ids.
 _KIND_OF_STATISTIC: dict[int, PlayKind] = {
@@ -27,7 +29,9 @@ _SCORING_POINTS = {"TD": 6, "FG": 3, "SAF": 2}
 _TIMEOUT = re.compile(r"Timeout #\d by (\w+)")
 
 
-def read_gamecenter(game_id: str, game: dict[str, Any], info: GameInfo, report: Report) -> PastGame:
+def read_gamecenter(
+    game_id: str, game: dict[str, Any], info: GameInfo, report: Report
+) -> GameDocument:
     plays = [
         (play_id, play)
         for number, drive in game["drives"].items()
@@ -50,7 +54,7 @@ def read_gamecenter(game_id: str, game: dict[str, Any], info: GameInfo, report: 
     final = game["home"]["score"]["T"], game["away"]["score"]["T"]
     if tuple(map(sum, zip(*(row.points for row in rows), strict=True))) != final:
         report(f"{game_id}: the scoring plays do not add up to the final score")
-    return past_game(game_id, info, rows, final, report)
+    return past_game(GameKey("nfl", game_id), info, rows, final, report)
 
 
 def _row(

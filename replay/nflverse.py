@@ -12,12 +12,14 @@ import polars as pl
 
 from engine.events import GameInfo, Phase, PlayKind, Side, Spread, Total, opponent
 from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, half_of, nfl_rules
+from engine.wire import GameKey
 from replay.cells import ColumnType
 from replay.files import InputError, Report
-from replay.history import PastGame, past_game
+from replay.history import past_game
 from replay.rows import Row, Scores
 from replay.tables import Table
 from replay.teams import side_of
+from streams.documents import GameDocument
 
 _REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game_id", "home_team", "away_team", "posteam", "play_type"), str),
@@ -108,12 +110,12 @@ class PlayByPlay:
     def tracking_id(self, game_id: str) -> str | None:
         return next(iter(self._games[game_id]["old_game_id"].drop_nulls()), None)
 
-    def games(self) -> Iterator[PastGame]:
+    def games(self) -> Iterator[GameDocument]:
         for game_id in self._games:
             if game := self.game(game_id):
                 yield game
 
-    def game(self, game_id: str) -> PastGame | None:
+    def game(self, game_id: str) -> GameDocument | None:
         def report(problem: str) -> None:
             self._report(f"{self._path}, game {game_id}: {problem}")
 
@@ -125,7 +127,7 @@ class PlayByPlay:
             return None
 
 
-def _read_game(game_id: str, records: list[Any], report: Report) -> PastGame:
+def _read_game(game_id: str, records: list[Any], report: Report) -> GameDocument:
     info = _game_info(game_id, records, report)
     rows: list[Row] = []
     final = None
@@ -141,7 +143,7 @@ def _read_game(game_id: str, records: list[Any], report: Report) -> PastGame:
             "first order"
         )
     _mend_overtime_timeouts(rows, info)
-    return past_game(game_id, info, rows, final, report)
+    return past_game(GameKey("nfl", game_id), info, rows, final, report)
 
 
 def _game_info(game_id: str, records: list[Any], report: Report) -> GameInfo:

@@ -13,7 +13,7 @@ from engine.frames import FRAMES_PER_S, Frame
 from engine.rules import PERIOD_S
 from engine.wire import Event, GameKey
 from replay.files import InputError
-from replay.history import PastGame
+from streams.documents import GameDocument
 
 # A longer gap between two stamps is a wrong stamp or a suspended game. Nobody wants to wait it out.
 _LONGEST_GAP_S = 1800
@@ -41,8 +41,9 @@ class Tracked(Protocol):
     def frames(self) -> list[Frame]: ...
 
 
-def game_cues(key: GameKey, game: PastGame, tracking: Mapping[str, Tracked]) -> Iterator[Cue]:
+def game_cues(game: GameDocument, tracking: Mapping[str, Tracked]) -> Iterator[Cue]:
     """Paced by timestamps, else by the game clock. As when live, a play follows its frames."""
+    key = game.key
     yield Cue(0, key, game.info)
     snap_s = done_s = 0.0
     for previous, play in zip([None, *game.plays], game.plays, strict=False):
@@ -54,8 +55,8 @@ def game_cues(key: GameKey, game: PastGame, tracking: Mapping[str, Tracked]) -> 
             for done_s, frame in _timed(tracked.frames(), snap_s):
                 yield Cue(done_s, key, replace(frame, period=play.period, clock_s=play.clock_s))
         yield Cue(done_s, key, play)
-    if game.final:
-        yield Cue(done_s, key, game.final)
+    if game.status:
+        yield Cue(done_s, key, game.status)
 
 
 def tracking_cues(key: GameKey, plays: Sequence[Tracked]) -> Iterator[Cue]:

@@ -88,7 +88,7 @@ def _linked_cues(
     if game := source.game(key.game):
         if unlinked := {play.id for play in plays} - {play.id for play in game.plays}:
             report(f"game {key.game}: no play for tracked playId {', '.join(sorted(unlinked)[:5])}")
-        yield from game_cues(key, game, {play.id: play for play in plays})
+        yield from game_cues(game, {play.id: play for play in plays})
 
 
 def _at_least_one(script: Script) -> Iterator[Cue]:

@@ -62,12 +62,12 @@ def finished_games(paths: Iterable[Path], report: Report) -> Iterator[FinishedGa
             log = PlayLog(game.events())
             final = log.whole().standing
             if final is None or final.standing != "final" or not log.steps:
-                report(f"{game.id} is left out: it has no final score")
+                report(f"{game.key.game} is left out: it has no final score")
             elif any("score_fell" in step.flags for step in log.steps):
-                report(f"{game.id} is left out: its score falls")
+                report(f"{game.key.game} is left out: its score falls")
             else:
                 scores = final.after.home_score, final.after.away_score
-                yield FinishedGame(game.id, game.info.season, log.setup, log.steps, *scores)
+                yield FinishedGame(game.key.game, game.info.season, log.setup, log.steps, *scores)
 
 
 def states_and_futures(steps: Sequence[Step]) -> Iterator[tuple[GameState, Future, Step | None]]:

@@ -220,5 +220,5 @@ def test_a_muffed_punt_in_overtime_was_the_receivers_chance(models):
 def test_a_winning_touchdown_adds_points_and_stays_a_touchdown_at_the_final(models):
     subscriber = Subscriber(models, super_bowl().events()[:-1])
     assert subscriber.latest["ex_try_set"]["points_added"] > 0
-    subscriber.send(super_bowl().final)
+    subscriber.send(super_bowl().status)
     assert [subscriber.latest["ex_try_set"][name] for name in ("team", "value")] == ["away", 1]

@@ -62,7 +62,7 @@ def test_the_published_schemas_are_current(name):
 
 def test_everything_on_the_wire_fits_its_schema(models):
     game = super_bowl()
-    events, frames = [*game.events()[:30], game.final], simulate_punt("p", "home", 70, seed=1)
+    events, frames = [*game.events()[:30], game.status], simulate_punt("p", "home", 70, seed=1)
     samples = {
         "event": [json.loads(encode(event)) for event in events],
         "frame": [json.loads(encode(frame)) for frame in frames[::10]],

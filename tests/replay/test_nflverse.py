@@ -66,7 +66,7 @@ def test_every_game_runs_through_the_engine_to_its_true_score(data, models, name
 def test_the_corrupt_game_is_named_and_costs_no_other(data):
     problems = []
     source = read(data / "nfl/pbp/pbp_2011.parquet", problems)
-    assert {game.id for game in source.games()} == set(source.game_ids) - {CORRUPT}
+    assert {game.key.game for game in source.games()} == set(source.game_ids) - {CORRUPT}
     assert [CORRUPT in problem for problem in problems] == [True]
 
 

@@ -1,0 +1,33 @@
+"""A whole game at one moment, as a file or a vendor's response tells it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from msgspec import Struct
+
+from engine.events import FeedEvent, GameInfo, GameStatus, Play
+from engine.wire import GameKey
+from models.errors import UserError
+
+# Hands one game's events to a bus. Safe to call from many tasks at once.
+Send = Callable[[GameKey, Sequence[FeedEvent]], Awaitable[None]]
+# Names a problem that costs one row, line or play; reading goes on.
+Report = Callable[[str], None]
+
+
+class DocumentError(UserError):
+    """A vendor's document cannot be used at all. The message names the cause."""
+
+
+class GameDocument(Struct):
+    """Every revision in it is 0: whoever follows a live game stamps them."""
+
+    key: GameKey
+    info: GameInfo
+    plays: list[Play]
+    # None where the source does not say, as in a file that stops before the end.
+    status: GameStatus | None
+    # By play id, in Unix seconds, for pacing.
+    snapped_at_s: dict[str, float] = {}
+
+    def events(self) -> list[FeedEvent]:
+        return [self.info, *self.plays, *([self.status] if self.status else [])]
