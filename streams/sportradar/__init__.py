@@ -1,0 +1,1 @@
+"""Sportradar's NFL and college football feeds."""
