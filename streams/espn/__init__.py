@@ -1,0 +1,1 @@
+"""ESPN's unofficial feed, for the NFL and college football."""

@@ -1,0 +1,138 @@
+"""The score, from rows whose own figure is now and then stale, early or junk.
+
+A scoring row is believed when it shows what the play was worth. Any other change needs a second
+sign: a kickoff or a gap in the plays that accounts for it, or later snaps that repeat it.
+"""
+
+import re
+from typing import NamedTuple
+
+from engine.events import MOST_POINTS, PlayKind, Side, opponent
+from engine.state import TOUCHDOWN_POINTS
+from streams.espn import kinds
+from streams.espn.shapes import Row
+
+_SNAPS_TO_BELIEVE = 3
+_KICK_GOOD = re.compile(r"extra point is good|kick\)|kick attempt good")
+_TWO_GOOD = re.compile(r"attempt succeeds|for two-point conversion|attempt successful")
+_TRIED = re.compile(r"extra point|two.point|\bpat\b|\bkick\b|\b2.?pt\b|(pass|rush|run) attempt")
+_TOUCHDOWN = re.compile(r"for a td|touchdown")
+_POINTS_OF_NAME = {"touchdown": TOUCHDOWN_POINTS, "field-goal": 3, "safety": 2}
+
+
+class Score(NamedTuple):
+    home: int
+    away: int
+
+    def plus(self, side: Side, points: int) -> "Score":
+        if side == "home":
+            return Score(min(self.home + points, MOST_POINTS), self.away)
+        return Score(self.home, min(self.away + points, MOST_POINTS))
+
+    def gain_since(self, earlier: "Score") -> tuple[Side, int] | None:
+        """Who scored and how much, if just one side did."""
+        home, away = self.home - earlier.home, self.away - earlier.away
+        if home > 0 and away == 0:
+            return "home", home
+        return ("away", away) if away > 0 and home == 0 else None
+
+
+class Scored(NamedTuple):
+    side: Side
+    # Without the try.
+    points: int
+    try_pending: bool
+
+
+class ScoreKeeper:
+    def __init__(self) -> None:
+        self.score = Score(0, 0)
+        self._disputed: Score | None = None
+        self._disputes = 0
+
+    def without_points(self, row: Row, may_have_risen: bool) -> None:
+        stated = _stated(row)
+        if stated is None or stated == self.score:
+            self._disputed = None
+            return
+        self._disputes = self._disputes + 1 if stated == self._disputed else 1
+        self._disputed = stated
+        risen = stated.home >= self.score.home and stated.away >= self.score.away
+        if (risen and may_have_risen) or self._disputes >= _SNAPS_TO_BELIEVE:
+            self.score, self._disputed = stated, None
+
+    def with_points(
+        self, row: Row, words: str, points: int, likely: Side, after_gap: bool
+    ) -> tuple[Score, Scored]:
+        """Moves the score on. Gives the score at the snap, and what was scored."""
+        before, stated = self.score, _stated(row)
+        extra = _try_points(row, words) if points == TOUCHDOWN_POINTS else 0
+        worth = range(points, points + 3) if points == TOUCHDOWN_POINTS else (points,)
+        side, gained = likely, points + (extra or 0)
+        for base in (self.score, self._disputed):
+            gain = stated.gain_since(base) if stated and base else None
+            if base and gain and gain[1] in worth:
+                before, side = base, gain[0]
+                gained = max(gain[1], gained) if gain[1] == points else gain[1]
+                break
+        else:
+            implied = stated.plus(side, -gained) if stated else before
+            if after_gap and implied.home >= before.home and implied.away >= before.away:
+                before = implied
+        self.score, self._disputed = before.plus(side, gained), None
+        return before, Scored(side, points, extra is None and gained == TOUCHDOWN_POINTS)
+
+    def points_of(self, row: Row, kind: PlayKind, words: str) -> int:
+        """What the row scored, not counting a try that is folded in."""
+        if not row.scoring_play:
+            stated = _stated(row)
+            gain = stated.gain_since(self.score) if stated else None
+            # Now and then the flag is missing, where both the type and the score show points.
+            scoring_type = row.type_id in kinds.TOUCHDOWNS or row.type_id == kinds.FIELD_GOAL_GOOD
+            if not (gain and scoring_type):
+                return 0
+        if kind in ("extra_point", "two_point"):
+            return 2 if kind == "two_point" or "defensive" in words else 1
+        if row.type_id in kinds.TOUCHDOWNS:
+            return TOUCHDOWN_POINTS
+        if row.type_id in (kinds.FIELD_GOAL_GOOD, kinds.SAFETY):
+            return 2 if row.type_id == kinds.SAFETY else 3
+        if row.scoring_type and row.scoring_type.name in _POINTS_OF_NAME:
+            return _POINTS_OF_NAME[row.scoring_type.name]
+        if _TOUCHDOWN.search(words):
+            return TOUCHDOWN_POINTS
+        stated = _stated(row)
+        gain = stated.gain_since(self.score) if stated else None
+        return min(gain[1], TOUCHDOWN_POINTS) if gain and gain[1] in (2, 3, 6, 7, 8) else 0
+
+
+def likely_scorer(row: Row, words: str, points: int, offence: Side, at_end: Side | None) -> Side:
+    """Who scored, for when the row's score does not show it."""
+    if points == TOUCHDOWN_POINTS:
+        return at_end or (
+            opponent(offence) if row.type_id in kinds.DEFENSIVE_TOUCHDOWNS else offence
+        )
+    conceded = points == 2 and ("defensive" in words or row.type_id not in (15, 16))
+    return opponent(offence) if conceded else offence
+
+
+def _stated(row: Row) -> Score | None:
+    home, away = row.home_score, row.away_score
+    if home is None or away is None or not (0 <= home <= MOST_POINTS and 0 <= away <= MOST_POINTS):
+        return None
+    return Score(home, away)
+
+
+def _try_points(row: Row, words: str) -> int | None:
+    """None while the row tells of no try."""
+    attempt = row.point_after_attempt
+    if attempt and attempt.id and attempt.value in (0, 1, 2):
+        return attempt.value
+    since = _TOUCHDOWN.split(words)[-1]
+    # A try that a foul wiped out is taken again.
+    since = since.rpartition("no play")[2]
+    if _KICK_GOOD.search(since):
+        return 1
+    if _TWO_GOOD.search(since):
+        return 2
+    return 0 if _TRIED.search(since) else None
