@@ -1,16 +1,20 @@
-"""Turns successive views of one live game into plays, edits and deletions."""
+"""Turns successive views of one live game into plays, edits and deletions.
+
+Vendors' caches serve short and stale responses, and no stamp in them tells those from a
+correction. So whatever goes backwards (a play that is missing, a fact that is as it once was, a
+final that is no longer one) is doubted until enough responses in a row agree on it.
+"""
 
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from engine.events import Deletion, FeedEvent, GameStatus, Play
+from engine.events import Deletion, FeedEvent, GameInfo, GameStatus, Play
 from engine.play_log import slot_of
 from streams.documents import GameDocument
 
-# Vendors' caches serve short and stale responses, so a play must stay away this many in a row.
 RESPONSES_TO_DELETE = 3
-# For more plays than a correction ever removes at once.
+# For more plays than a correction ever removes at once, and for taking back a final.
 RESPONSES_TO_DELETE_MANY = 30
 _MANY_PLAYS = 5
 RESEND_EVERY_S = 60
@@ -22,43 +26,119 @@ class GameDiffer:
         # By slot: what was last sent, and the same with revision 0, to compare.
         self._sent: dict[str, FeedEvent] = {}
         self._content: dict[str, FeedEvent] = {}
-        self._absences: dict[str, int] = {}
+        self._replaced: set[FeedEvent] = set()
+        # By slot: how many responses in a row have gone backwards on it.
+        self._doubts: dict[str, int] = {}
         self._revision_s = 0.0
         self._resent_s = 0.0
 
+    @property
+    def in_doubt(self) -> bool:
+        """The last document went backwards, and more responses must settle whether it is right."""
+        return bool(self._doubts)
+
+    @property
+    def is_final(self) -> bool:
+        return _is_final(self._content.get("status"))
+
     def from_document(self, document: GameDocument, now_s: float) -> list[FeedEvent]:
-        """What has changed. The first document is sent as backfill, so that it raises no alarm."""
+        """What has changed. A catch-up is sent as backfill, so that it raises no alarm."""
         if not self._sent:
             status = document.status or GameStatus(revision=0, status="in_progress")
-            *past, last = self.from_facts([document.info, *document.plays, status], now_s)
             self._resent_s = now_s
-            return [*(replace(event, backfill=True) for event in past), last]
-        listed = {play.id for play in document.plays}
-        known = {fact.id for fact in self._content.values() if isinstance(fact, Play)}
-        self._absences = {play: self._absences.get(play, 0) + 1 for play in known - listed}
-        many = len(self._absences) > _MANY_PLAYS
-        needed = RESPONSES_TO_DELETE_MANY if many else RESPONSES_TO_DELETE
-        gone = [play for play, count in self._absences.items() if count >= needed and listed]
-        if len(gone) < len(self._absences) and listed <= known:
-            # Nothing new, and something missing: an old copy, whose edits and status are old too.
-            return []
-        deletions = [Deletion(id=play, revision=0) for play in sorted(gone)]
-        return self.from_facts([*deletions, *document.events()], now_s)
+            return _as_backfill(self.from_facts([document.info, *document.plays, status], now_s))
+        facts = {slot_of(fact): fact for fact in document.events()}
+        facts["game"] = self._keeping_odds(document.info)
+        unseen = [f for slot, f in facts.items() if isinstance(f, Play) and slot not in self._sent]
+        news = self.from_facts(self._believed(facts, document.plays, unseen), now_s)
+        return _as_backfill(news) if len(unseen) > _MANY_PLAYS else news
 
     def from_facts(self, facts: Iterable[FeedEvent], now_s: float) -> list[FeedEvent]:
         """Those that are news, stamped with a revision later than any before."""
-        news = [fact for fact in facts if self._content.get(slot_of(fact)) != fact]
-        if news:
-            self._revision_s = round(max(now_s, self._revision_s + _REVISION_STEP_S), 3)
-        stamped = [replace(fact, revision=self._revision_s) for fact in news]
-        self._content.update((slot_of(fact), fact) for fact in news)
-        self._sent.update((slot_of(fact), fact) for fact in stamped)
-        return stamped
+        news: list[FeedEvent] = []
+        for fact in facts:
+            slot = slot_of(fact)
+            held = self._content.get(slot)
+            if held == fact:
+                continue
+            if held is not None:
+                self._replaced.add(held)
+            if not news:
+                self._advance_revision(now_s)
+            self._doubts.pop(slot, None)
+            self._content[slot] = fact
+            self._sent[slot] = replace(fact, revision=self._revision_s)
+            news.append(self._sent[slot])
+        return news
 
     def resend_if_due(self, now_s: float) -> list[FeedEvent]:
         return self.everything(now_s) if now_s - self._resent_s >= RESEND_EVERY_S else []
 
     def everything(self, now_s: float) -> list[FeedEvent]:
-        """The whole game again, which heals any loss. A worker that has it all publishes nothing."""
+        """The whole game again, which heals any loss. A worker with it all publishes nothing."""
         self._resent_s = now_s
-        return sorted(self._sent.values(), key=lambda fact: isinstance(fact, GameStatus))
+        if not self._sent:
+            return []
+        *past, last = sorted(self._sent.values(), key=lambda fact: isinstance(fact, GameStatus))
+        # Only a later revision ends a backfill.
+        self._advance_revision(now_s)
+        return _as_backfill([*past, replace(last, revision=self._revision_s)])
+
+    def _advance_revision(self, now_s: float) -> None:
+        self._revision_s = round(max(now_s, self._revision_s + _REVISION_STEP_S), 3)
+
+    def _keeping_odds(self, info: GameInfo) -> GameInfo:
+        """Feeds drop the odds of a game that has begun or ended, which does not make them wrong."""
+        held = self._content.get("game")
+        if not isinstance(held, GameInfo):
+            return info
+        spread = held.spread if info.spread is None else info.spread
+        return replace(info, spread=spread, total=info.total or held.total)
+
+    def _believed(
+        self, facts: dict[str, FeedEvent], plays: list[Play], unseen: list[Play]
+    ) -> list[FeedEvent]:
+        held = {slot: fact for slot, fact in self._content.items() if isinstance(fact, Play)}
+        missing = [slot for slot in held if slot not in facts]
+        reverted = [
+            slot
+            for slot, fact in facts.items()
+            if fact != self._content.get(slot) and fact in self._replaced
+        ]
+        status = facts.get("status")
+        reopens = self.is_final and status is not None and not _is_final(status)
+        doubted = [*missing, *reverted, *(["status"] if reopens else [])]
+        self._doubts = {slot: self._doubts.get(slot, 0) + 1 for slot in doubted}
+
+        drastic = reopens or len(held) - len(plays) > _MANY_PLAYS
+        needed = RESPONSES_TO_DELETE_MANY if drastic else RESPONSES_TO_DELETE
+        confirmed = all(count >= needed for count in self._doubts.values())
+        if held and not plays:
+            # No correction empties a game, but a feed that has lost its plays may still end it.
+            return [status] if confirmed and status and _is_final(status) else []
+        deletions = [
+            Deletion(id=held[slot].id, revision=0)
+            for slot in missing
+            if self._doubts[slot] >= needed
+        ]
+        if confirmed:
+            return [*deletions, *facts.values()]
+        if len(missing) > _MANY_PLAYS or (reopens and missing):
+            return []
+        if unseen and _newest_order(unseen) >= _newest_order(held.values()):
+            # An old copy cannot hold a play that is newer than all others.
+            return [*deletions, *facts.values()]
+        return [] if reopens else [*unseen]
+
+
+def _newest_order(plays: Iterable[Play]) -> float:
+    return max((play.order for play in plays), default=float("-inf"))
+
+
+def _is_final(fact: FeedEvent | None) -> bool:
+    return isinstance(fact, GameStatus) and fact.status == "final"
+
+
+def _as_backfill(events: list[FeedEvent]) -> list[FeedEvent]:
+    """The last stays unmarked, and so puts the present on air."""
+    return [*(replace(event, backfill=True) for event in events[:-1]), *events[-1:]]
