@@ -68,11 +68,11 @@ class Engine:
 
     def restore(self, key: GameKey, header: Header, facts: Iterable[FeedEvent]) -> None:
         """Picks a game up from the store. Nothing is published."""
-        run = GameRun(header, self._models, PlayLog(facts))
+        run = GameRun(header, self._models, PlayLog(facts, key.league))
         run.present_withheld = header.present_withheld
         if run.log.facts:
             splice = run.log.whole()
-            run.revise(splice, iter(score_steps(_steps_of(splice), self._models.football)))
+            run.revise(splice, iter(score_steps(_steps_of(splice), self._models)))
         self._games[key] = header, run
 
     def forget(self, key: GameKey) -> None:
@@ -99,7 +99,7 @@ class Engine:
 
         steps = [step for job in jobs if job.splice for step in _steps_of(job.splice)]
         flights = [job.flight.row for job in jobs if job.flight]
-        scored = iter(score_steps(steps, self._models.football))
+        scored = iter(score_steps(steps, self._models))
         risks = iter(self._models.punt.predict(flights) if flights else ())
 
         for job in jobs:
@@ -124,7 +124,7 @@ class Engine:
         opens_run = enter_run(header, event, has_plays=bool(run and run.log.facts))
         if opens_run or run is None:
             header.models = self._models.id
-            run = GameRun(header, self._models, PlayLog())
+            run = GameRun(header, self._models, PlayLog(league=key.league))
             self._games[key] = header, run
         if isinstance(event, Frame):
             was_in_flight = run.punts.in_flight

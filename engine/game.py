@@ -32,7 +32,7 @@ class GameRun:
         changes = self._timeline.splice(splice.start, splice.stop, steps, standing, self._models)
         now = self._timeline.present
         self._present_moved = bool(was and now and was.play != now.play)
-        self._season = splice.setup.season
+        self._season = splice.setup.season if splice.setup.league == "nfl" else None
         return changes
 
     def announce(

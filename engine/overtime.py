@@ -5,12 +5,23 @@ A count that is too high would put a winner on air too soon, so every doubt leav
 
 from msgspec.structs import replace
 
+from engine.college_overtime import possession_in_rounds, round_number, settle_round
 from engine.events import VAGUE_KINDS, Play, Side
 from engine.rules import REGULATION_PERIODS, Overtime, Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, GameState, scoring
 
 
-def possession_at_snap(previous: GameState, play: Play, ball: Ball) -> int:
+def overtime_number(state: GameState, rules: Rules) -> int | None:
+    if state.period <= REGULATION_PERIODS:
+        return None
+    if rules.overtime is Overtime.IN_ROUNDS:
+        return round_number(max(state.overtime_possession, 1))
+    return state.period - REGULATION_PERIODS
+
+
+def possession_at_snap(previous: GameState, play: Play, ball: Ball, rules: Rules) -> int:
+    if rules.overtime is Overtime.IN_ROUNDS:
+        return possession_in_rounds(previous, play, ball)
     if play.period <= REGULATION_PERIODS:
         return 0
     count = previous.overtime_possession
@@ -23,6 +34,8 @@ def possession_at_snap(previous: GameState, play: Play, ball: Ball) -> int:
 
 
 def settle_overtime(before: GameState, play: Play, after: GameState, rules: Rules) -> GameState:
+    if rules.overtime is Overtime.IN_ROUNDS:
+        return settle_round(before, play, after, rules)
     scorer, points = scoring(before, after.home_score, after.away_score)
     count = before.overtime_possession
     if after.ball.attacker != before.ball.attacker:
@@ -31,7 +44,7 @@ def settle_overtime(before: GameState, play: Play, after: GameState, rules: Rule
         # The other side had the ball, or muffed its chance of it, and lost it again.
         count += 2
     after = replace(after, overtime_possession=count)
-    if not _is_over(before, after, scorer, points, rules):
+    if play.under_review or not _is_over(before, after, scorer, points, rules):
         return after
     last = scorer if points else before.ball.attacker
     return replace(after, ball=Ball("over", last, touchdown=points >= TOUCHDOWN_POINTS))

@@ -39,8 +39,9 @@ def slot_of(fact: FeedEvent) -> str:
 
 
 class PlayLog:
-    def __init__(self, facts: Iterable[FeedEvent] = ()) -> None:
+    def __init__(self, facts: Iterable[FeedEvent] = (), league: str = "nfl") -> None:
         """Starts from `facts`, which hold at most one revision of each slot."""
+        self._league = league
         self.facts = {slot_of(fact): _bare(fact) for fact in facts}
         self._plays = sorted(filter(None, map(_as_step, self.facts.values())), key=_position)
         self.steps: list[Step] = []
@@ -70,7 +71,7 @@ class PlayLog:
 
     def _refold_all(self) -> None:
         info = self.facts.get("game")
-        self.setup = setup_for(info if isinstance(info, GameInfo) else None)
+        self.setup = setup_for(self._league, info if isinstance(info, GameInfo) else None)
         self.steps = self._fold(0, len(self._plays), 0)
 
     def _move(self, old: Play | None, new: Play | None) -> Splice:

@@ -1,4 +1,4 @@
-"""The NFL's rules, as tables by season."""
+"""The rules of NFL and college football, as tables by season."""
 
 from enum import Enum
 from functools import cache
@@ -19,6 +19,7 @@ class Overtime(Enum):
     SUDDEN_DEATH = "the first score wins"
     MODIFIED = "an opening field goal can be answered"
     BOTH_POSSESS = "an opening touchdown can be answered too"
+    IN_ROUNDS = "no clock: each side has the ball from the 25 until one ends a round ahead"
 
 
 # Each table maps the first season of a rule to its value.
@@ -31,6 +32,12 @@ _POSTSEASON_OVERTIME = {
 _OVERTIME_S = {0: 900, 2017: 600}
 _KICKOFF_YARDS_TO_GOAL = {0: 65, 1994: 70, 2011: 65}
 _TOUCHBACK_YARDS_TO_GOAL = {0: 80, 2016: 75, 2024: 70, 2025: 65}
+_COLLEGE_KICKOFF_YARDS_TO_GOAL = {0: 65, 2007: 70, 2012: 65}
+_COLLEGE_TOUCHBACK_YARDS_TO_GOAL = {0: 80, 2012: 75}
+_COLLEGE_MUST_GO_FOR_TWO_FROM = {0: None, 1997: 3, 2021: 2}
+_COLLEGE_TRIES_ONLY_FROM = {0: None, 2019: 5, 2021: 3}
+_COLLEGE_LAST_NEW_TIMEOUT_IN = {0: None, 2025: 3}
+ROUND_START_YARDS_TO_GOAL = 25
 LATEST_RULES_SEASON = 2026
 
 
@@ -41,6 +48,29 @@ class Rules(Struct, frozen=True):
     ties_stand: bool
     kickoff_yards_to_goal: int
     touchback_yards_to_goal: int
+    # In college, the number of an overtime. None where the season had no such rule.
+    must_go_for_two_from: int | None = None
+    tries_only_from: int | None = None
+    last_new_timeout_in: int | None = None
+
+
+def rules_for(league: str, season: int, postseason: bool) -> Rules:
+    return college_rules(season) if league == "cfb" else nfl_rules(season, postseason)
+
+
+@cache
+def college_rules(season: int) -> Rules:
+    return Rules(
+        overtime=Overtime.IN_ROUNDS,
+        overtime_s=0,
+        overtime_timeouts=1,
+        ties_stand=season < 1996,
+        kickoff_yards_to_goal=_in_force(_COLLEGE_KICKOFF_YARDS_TO_GOAL, season),
+        touchback_yards_to_goal=_in_force(_COLLEGE_TOUCHBACK_YARDS_TO_GOAL, season),
+        must_go_for_two_from=_in_force(_COLLEGE_MUST_GO_FOR_TWO_FROM, season),
+        tries_only_from=_in_force(_COLLEGE_TRIES_ONLY_FROM, season),
+        last_new_timeout_in=_in_force(_COLLEGE_LAST_NEW_TIMEOUT_IN, season),
+    )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Runs the football network once over all the steps of a batch."""
+"""Runs each league's network once over all the steps of a batch."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +6,9 @@ from typing import NamedTuple
 from engine.events import Side
 from engine.snapshots import point_of_view, snapshot
 from engine.state import Setup, Step
-from models.football import FootballModel, Forecast
+from models.bundle import Models
+from models.football import Forecast
+from models.football_features import Snapshot
 
 
 class Outlook(NamedTuple):
@@ -25,9 +27,11 @@ class ScoredStep(NamedTuple):
     after: Outlook | None
 
 
-def score_steps(steps: Sequence[tuple[Step, Setup]], model: FootballModel) -> list[ScoredStep]:
-    snapshots, yards, sides = [], [], []
+def score_steps(steps: Sequence[tuple[Step, Setup]], models: Models) -> list[ScoredStep]:
+    by_league: dict[str, tuple[list[Snapshot], list[int], list[Side]]] = {}
     for step, setup in steps:
+        model = models.football[setup.league]
+        snapshots, yards, sides = by_league.setdefault(setup.league, ([], [], []))
         season = model.nearest_season(setup.season)
         gained = (step.play and step.play.yards) or 0
         for state in (step.before,) if step.after is step.before else (step.before, step.after):
@@ -36,9 +40,13 @@ def score_steps(steps: Sequence[tuple[Step, Setup]], model: FootballModel) -> li
                 snapshots.append(snapshot(state, side, setup, model.play_time, season))
                 yards.append(gained)
                 sides.append(side)
-    outlooks = map(Outlook, sides, model.forecast(snapshots, yards))
+    outlooks_of = {
+        league: map(Outlook, sides, models.football[league].forecast(snapshots, yards))
+        for league, (snapshots, yards, sides) in by_league.items()
+    }
     scored = []
     for step, setup in steps:
+        outlooks = outlooks_of[setup.league]
         before = after = None if step.before.ball.stage == "over" else next(outlooks)
         if step.after is not step.before:
             after = None if step.after.ball.stage == "over" else next(outlooks)

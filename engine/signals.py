@@ -1,10 +1,11 @@
 """One scored step's signals. Match momentum spans plays, so the timeline fills that in."""
 
-from math import copysign
+from math import copysign, inf
 from typing import TypedDict
 
 from engine.events import MARKER_KINDS, Side, opponent
-from engine.rules import REGULATION_PERIODS
+from engine.overtime import overtime_number
+from engine.rules import REGULATION_PERIODS, Rules
 from engine.scoring import Outlook, ScoredStep
 from engine.state import TOUCHDOWN_POINTS, GameState, Step
 from engine.updates import (
@@ -19,7 +20,7 @@ from engine.updates import (
     WinProbability,
 )
 from models.bundle import Models
-from models.football import Forecast
+from models.football import FootballModel, Forecast
 
 
 class Moment(TypedDict):
@@ -30,8 +31,9 @@ class Moment(TypedDict):
 
 def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
     step = scored.step
-    at = _moment(step)
-    in_sample = scored.setup.season in models.football.card.seasons
+    at = _moment(step, scored.setup.rules)
+    football = models.football[scored.setup.league]
+    in_sample = scored.setup.season in football.card.seasons
     signals: list[Update] = [
         _state(scored, at, models.id, in_sample),
         _win_probability(scored, at, in_sample),
@@ -39,17 +41,17 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
     ]
     # Before the first play there is no possession to speak of.
     if "no_plays" not in step.flags:
-        ex_try_set = _ex_try_set(scored, at, models.football.try_points)
+        ex_try_set = _ex_try_set(scored, at, football.try_points)
         signals += [
             ex_try_set,
-            Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, models), match=0.0),
+            Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, football), match=0.0),
             _gain(scored, at),
             _run_forecast(step.after, at, models),
         ]
     return {signal.signal: signal for signal in signals}
 
 
-def _moment(step: Step) -> Moment:
+def _moment(step: Step, rules: Rules) -> Moment:
     if step.play:
         return Moment(play=step.play.id, period=step.play.period, clock_s=step.play.clock_s)
     state = step.after
@@ -57,18 +59,27 @@ def _moment(step: Step) -> Moment:
         return Moment(play=None, period=REGULATION_PERIODS, clock_s=0.0)
     if "no_plays" in step.flags and step.standing != "scheduled":
         return Moment(play=None, period=None, clock_s=None)
-    return Moment(play=None, period=state.period, clock_s=float(state.clock_s))
+    timed = state.period <= REGULATION_PERIODS or rules.overtime_s
+    return Moment(play=None, period=state.period, clock_s=float(state.clock_s) if timed else None)
 
 
 def _state(scored: ScoredStep, at: Moment, models_id: str, in_sample: bool) -> State:
     step, state, play = scored.step, scored.step.after, scored.step.play
-    ball = state.ball
+    ball, info, rules = state.ball, scored.setup.info, scored.setup.rules
+    overtime = overtime_number(state, rules)
     possession = opponent(ball.attacker) if ball.stage == "kickoff" else ball.attacker
     return State(
         **at,
         status=step.standing,
-        home_team=scored.setup.home_team,
-        away_team=scored.setup.away_team,
+        home_team=info.home_team if info else None,
+        away_team=info.away_team if info else None,
+        home_name=info.home_name if info else None,
+        away_name=info.away_name if info else None,
+        home_color=info.home_color if info else None,
+        away_color=info.away_color if info else None,
+        overtime=overtime,
+        must_go_for_two=ball.stage == "try"
+        and (overtime or 0) >= (rules.must_go_for_two_from or inf),
         home_score=state.home_score,
         away_score=state.away_score,
         phase=ball.stage,
@@ -175,7 +186,7 @@ def _expected_points(outlook: Outlook | None, side: Side) -> float:
     return outlook.forecast.expected_points * (1 if outlook.side == side else -1)
 
 
-def _set_momentum(scored: ScoredStep, models: Models) -> float | None:
+def _set_momentum(scored: ScoredStep, football: FootballModel) -> float | None:
     state = scored.step.after
     if state.ball.stage != "scrimmage":
         return 0.0
@@ -183,7 +194,7 @@ def _set_momentum(scored: ScoredStep, models: Models) -> float | None:
     if forecast is None or start is None:
         return None
     setup = scored.setup
-    baseline = models.football.set_baseline(setup.season, setup.total, state.ball.down, start)
+    baseline = football.set_baseline(setup.season, setup.total, state.ball.down, start)
     return _rounded(forecast.touchdown_on_drive - baseline, 4)
 
 

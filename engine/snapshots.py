@@ -24,6 +24,8 @@ def snapshot(
         receives_second_half = -1 if state.opening_receiver == side else 1
     overtime = state.period > REGULATION_PERIODS
     unanswerable = rules.overtime is Overtime.SUDDEN_DEATH or state.overtime_possession > 1
+    if rules.overtime is Overtime.IN_ROUNDS:
+        unanswerable = state.overtime_possession > 0 and state.overtime_possession % 2 == 0
     return Snapshot(
         stage=ball.stage,
         down=ball.down,
@@ -44,7 +46,7 @@ def snapshot(
         season=model_season,
         touchback_yards_to_goal=rules.touchback_yards_to_goal,
         touchdown_wins=overtime
-        and lead > -6
+        and (lead > -6 or rules.overtime is Overtime.IN_ROUNDS)
         and (unanswerable or rules.overtime is Overtime.MODIFIED),
         field_goal_wins=overtime and lead > -3 and unanswerable,
         ties_stand=rules.ties_stand,

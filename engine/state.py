@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engine.events import GameInfo, Phase, Play, Side, Status
-from engine.rules import LATEST_RULES_SEASON, PERIOD_S, TIMEOUTS_PER_HALF, Rules, nfl_rules
+from engine.rules import LATEST_RULES_SEASON, PERIOD_S, TIMEOUTS_PER_HALF, Rules, rules_for
 from models.play_time import Pace
 
 # At a `toss` nobody knows who will receive the next kickoff.
@@ -20,6 +20,7 @@ Flag = Literal[
     "timeouts_unknown",
     "no_plays",
     "final_disputed",
+    "under_review",
 ]
 TOUCHDOWN_POINTS = 6
 
@@ -27,27 +28,20 @@ TOUCHDOWN_POINTS = 6
 class Setup(Struct, frozen=True):
     """What holds for a whole game."""
 
+    league: str
     rules: Rules
     season: int | None = None
-    home_team: str | None = None
-    away_team: str | None = None
     neutral_site: bool = False
     spread: float | None = None
     total: float | None = None
+    info: GameInfo | None = None
 
 
-def setup_for(info: GameInfo | None) -> Setup:
+def setup_for(league: str, info: GameInfo | None) -> Setup:
     if info is None:
-        return Setup(nfl_rules(LATEST_RULES_SEASON, postseason=False))
-    return Setup(
-        rules=nfl_rules(info.season, info.postseason),
-        season=info.season,
-        home_team=info.home_team,
-        away_team=info.away_team,
-        neutral_site=info.neutral_site,
-        spread=info.spread,
-        total=info.total,
-    )
+        return Setup(league, rules_for(league, LATEST_RULES_SEASON, postseason=False))
+    rules = rules_for(league, info.season, info.postseason)
+    return Setup(league, rules, info.season, info.neutral_site, info.spread, info.total, info)
 
 
 class Ball(Struct, frozen=True, gc=False):

@@ -57,7 +57,8 @@ def _at_stoppage(previous: GameState, play: Play, rules: Rules) -> GameState:
 
 
 def _after_period(state: GameState, play: Play, rules: Rules) -> GameState:
-    if state.ball.stage in ("try", "over"):
+    has_no_clock = play.period > REGULATION_PERIODS and not rules.overtime_s
+    if state.ball.stage in ("try", "over") or has_no_clock:
         return state
     last_attacker = state.ball.attacker
     if play.period == 2:

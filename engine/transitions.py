@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from engine.events import MARKER_KINDS, VAGUE_KINDS, Phase, Play, Situation
 from engine.next_ball import ball_by_rule, placed
 from engine.overtime import possession_at_snap, settle_overtime
-from engine.rules import Rules, half_of
-from engine.state import Ball, GameState, Stage, Step, scoring, unknowns
+from engine.rules import REGULATION_PERIODS, Rules, half_of
+from engine.state import Ball, Flag, GameState, Stage, Step, scoring, unknowns
 from engine.stoppages import clock_at, through_stoppage
 from models.play_time import Pace
 
@@ -25,13 +25,10 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     before = _at_snap(previous, play, play.before, rules)
     after = _at_whistle(before, play, play.after, rules)
     flags = unknowns(after)
-    if play.clock_s is None:
-        flags += ("clock_unknown",)
-    elif previous.pace is Pace.RUNNING and (previous.period, previous.clock_s) == (
-        play.period,
-        play.clock_s,
-    ):
-        flags += ("clock_stale",)
+    if play.under_review:
+        flags += ("under_review",)
+    if play.period <= REGULATION_PERIODS or rules.overtime_s:
+        flags += _clock_flags(previous, play)
     if _score_fell(previous, before) or _score_fell(before, after):
         flags += ("score_fell",)
     elif scoring(previous, before.home_score, before.away_score)[1]:
@@ -39,6 +36,13 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     return Step(
         play, before, after, "final" if after.ball.stage == "over" else "in_progress", flags
     )
+
+
+def _clock_flags(previous: GameState, play: Play) -> tuple[Flag, ...]:
+    if play.clock_s is None:
+        return ("clock_unknown",)
+    same_clock = (previous.period, previous.clock_s) == (play.period, play.clock_s)
+    return ("clock_stale",) if same_clock and previous.pace is Pace.RUNNING else ()
 
 
 def _at_snap(previous: GameState, play: Play, seen: Situation, rules: Rules) -> GameState:
@@ -72,7 +76,7 @@ def _at_snap(previous: GameState, play: Play, seen: Situation, rules: Rules) -> 
         away_timeouts=play.away_timeouts,
         opening_receiver=ball.attacker if opens else previous.opening_receiver,
         possession_start_yards_to_goal=start,
-        overtime_possession=possession_at_snap(previous, play, ball),
+        overtime_possession=possession_at_snap(previous, play, ball, rules),
     )
 
 

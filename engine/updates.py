@@ -41,6 +41,12 @@ class State(Update, kw_only=True, tag="state"):
     status: Standing
     home_team: str | None
     away_team: str | None
+    home_name: str | None
+    away_name: str | None
+    home_color: str | None
+    away_color: str | None
+    overtime: int | None
+    must_go_for_two: bool
     home_score: int
     away_score: int
     phase: Stage

@@ -1,6 +1,8 @@
 """Games as they stand now, drawn in the terminal from their updates alone."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import msgspec
 from rich.console import Group, RenderableType
@@ -19,49 +21,71 @@ from engine.updates import (
     Update,
     WinProbability,
 )
+from engine.wire import GameKey
 from gainline import wording
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _CHART_WIDTH = 36
+_MOST_PANELS = 3
 _decoder = msgspec.json.Decoder(AnyUpdate)
 
 
 @dataclass
 class _Board:
     latest: dict[str, Update] = field(default_factory=dict)
-    home_chances: list[float] = field(default_factory=list)
+    home_chances: dict[str | None, float] = field(default_factory=dict)
+    run: str = ""
     punt: ReturnRisk | None = None
     punt_in_air: bool = False
 
 
 class LiveView:
     def __init__(self) -> None:
-        self._boards: dict[str, _Board] = {}
+        self._boards: dict[GameKey, _Board] = {}
 
-    def take(self, payload: bytes) -> str | None:
+    def take(self, payload: bytes, only: Container[GameKey] | None = None) -> str | None:
         """Returns a line for plain output, if the update deserves one."""
         update = _decoder.decode(payload)
-        if not update.current:
+        key = GameKey(update.league, update.game)
+        if only is not None and key not in only:
             return None
-        board = self._boards.setdefault(update.game, _Board())
+        board = self._boards.get(key)
+        if board is None or board.run != update.run:
+            board = self._boards[key] = _Board(run=update.run)
+        if isinstance(update, WinProbability) and update.play:
+            board.home_chances[update.play] = update.home
+            if update.deleted:
+                del board.home_chances[update.play]
+        shown = board.latest.get(update.signal)
+        if not update.current or (shown and shown.seq >= update.seq):
+            return None
         board.latest[update.signal] = update
         if isinstance(update, ReturnRisk):
             board.punt, board.punt_in_air = update, True
         state = board.latest.get(State.signal)
         if not (isinstance(update, WinProbability) and isinstance(state, State)):
             return None
-        board.home_chances.append(update.home)
         punt = f"  | {_punt_text(board.punt)}" if board.punt and board.punt_in_air else ""
         board.punt_in_air = False
         return wording.play_line(state, update) + punt
 
-    def finished_games(self) -> int:
-        """Those whose last update, the last signal of their final status, has come."""
-        last = [board.latest.get(RunForecast.signal) for board in self._boards.values()]
-        return sum(update is not None and update.play is None for update in last)
-
     def __rich__(self) -> RenderableType:
-        return Group(*(_panel(board) for _, board in sorted(self._boards.items())))
+        boards = [board for _, board in sorted(self._boards.copy().items())]
+        if len(boards) <= _MOST_PANELS:
+            return Group(*map(_panel, boards))
+        return Group(
+            *(line for _, line in sorted(filter(None, map(_brief, boards)), key=itemgetter(0)))
+        )
+
+
+def _brief(board: _Board) -> tuple[tuple[bool, float], Text] | None:
+    """One line, and its rank: the closest games under way come first."""
+    state, chances = board.latest.get(State.signal), board.latest.get(WinProbability.signal)
+    if not (isinstance(state, State) and isinstance(chances, WinProbability)):
+        return None
+    resting = state.status in ("scheduled", "final")
+    line = Text(wording.play_line(state, chances), "dim" if resting else "", no_wrap=True)
+    return (resting, abs(chances.home - chances.away)), line
 
 
 def _panel(board: _Board) -> RenderableType:
@@ -70,7 +94,10 @@ def _panel(board: _Board) -> RenderableType:
         return ""
     home, away = wording.team(state, "home"), wording.team(state, "away")
     shown = f"{away} {wording.percent(chances.away)}  {home} {wording.percent(chances.home)}"
-    rows = {"Win": Text(f"{shown:<20}", "bold") + Text(_chart(board.home_chances), "cyan")}
+    rows = {
+        "Win": Text(f"{shown:<20}", "bold")
+        + Text(_chart(list(board.home_chances.values())), "cyan")
+    }
     if isinstance(line := board.latest.get(Scoreline.signal), Scoreline):
         scores = f"{away} {line.away_expected:.0f}  {home} {line.home_expected:.0f}"
         span = f"80% between {wording.lead(state, line.q10)} and {wording.lead(state, line.q90)}"

@@ -25,3 +25,9 @@ def run_loop(main: Coroutine[Any, Any, Result]) -> Result:
             return loop.run_until_complete(task)
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
+        except ExceptionGroup as group:
+            # A task group wraps the one error that the user should see.
+            error: Exception = group
+            while isinstance(error, ExceptionGroup) and len(error.exceptions) == 1:
+                error = error.exceptions[0]
+            raise error from None

@@ -1,7 +1,7 @@
 """Situations that a user types or keeps in a table, as steps that the engine can score."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -19,7 +19,7 @@ from engine.events import (
     Total,
     Yards,
 )
-from engine.rules import LATEST_RULES_SEASON, PERIOD_S, REGULATION_PERIODS, nfl_rules
+from engine.rules import LATEST_RULES_SEASON, PERIOD_S, REGULATION_PERIODS, rules_for
 from engine.state import Ball, GameState, Setup, Step
 from models.play_time import Pace
 from replay.cells import ColumnType
@@ -28,7 +28,7 @@ REQUIRED = ("down", "distance", "yards_to_goal")
 COLUMNS: dict[str, ColumnType] = {
     **dict.fromkeys((*REQUIRED, "period", "home_score", "away_score", "season"), int),
     **dict.fromkeys(("home_timeouts", "away_timeouts", "overtime_possession"), int),
-    **dict.fromkeys(("clock", "possession", "opening_receiver"), str),
+    **dict.fromkeys(("league", "clock", "possession", "opening_receiver"), str),
     **dict.fromkeys(("clock_s", "spread", "total"), float),
     **dict.fromkeys(("postseason", "neutral_site"), bool),
 }
@@ -41,6 +41,7 @@ class Situation(Strict, frozen=True, kw_only=True):
     down: Down
     distance: Yards
     yards_to_goal: Yards
+    league: Literal["nfl", "cfb"] = "nfl"
     period: Period = 1
     clock_s: Clock = PERIOD_S
     possession: Side = "home"
@@ -73,7 +74,7 @@ def parse_situation(fields: dict[str, Any]) -> Situation:
     scored = any(str(given.get(name, 0)) != "0" for name in ("home_score", "away_score"))
     if scored and not {"period", "clock_s"} <= given.keys():
         raise msgspec.ValidationError("a score means little without `period` and `clock`")
-    for name in given.keys() & {"possession", "opening_receiver"}:
+    for name in given.keys() & {"league", "possession", "opening_receiver"}:
         given[name] = given[name].lower()
     return msgspec.convert(given, Situation, strict=False)
 
@@ -97,7 +98,7 @@ def _clock_s(text: str) -> int:
 
 
 def situation_step(seen: Situation) -> tuple[Step, Setup]:
-    rules = nfl_rules(seen.season, seen.postseason)
+    rules = rules_for(seen.league, seen.season, seen.postseason)
     overtime = seen.period > REGULATION_PERIODS
     state = GameState(
         period=seen.period,
@@ -111,7 +112,5 @@ def situation_step(seen: Situation) -> tuple[Step, Setup]:
         opening_receiver=seen.opening_receiver,
         overtime_possession=(seen.overtime_possession or 0) if overtime else 0,
     )
-    setup = Setup(
-        rules, seen.season, neutral_site=seen.neutral_site, spread=seen.spread, total=seen.total
-    )
+    setup = Setup(seen.league, rules, seen.season, seen.neutral_site, seen.spread, seen.total)
     return Step(None, state, state), setup

@@ -15,6 +15,8 @@ def clock(update: Update) -> str:
     if update.period is None:
         return ""
     period = f"Q{update.period}" if update.period <= 4 else "OT"
+    if isinstance(update, State) and (update.overtime or 1) > 1:
+        period = f"{update.overtime}OT"
     if update.clock_s is None:
         return period
     minutes, seconds = divmod(int(update.clock_s), 60)

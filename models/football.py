@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from models.artifacts import Artifact
 from models.football_features import LEAD, WIDTH, Snapshot, football_features
 from models.grids import mid_percentile, quantiles
-from models.play_time import TABLES_FILE, PlayTime
+from models.play_time import PlayTime
 from models.runtime import open_network
 
-NETWORK_FILE = "football.onnx"
+# By league, the name of its artifact. The two share a network's shape, and no weights.
+NAME_OF_LEAGUE = {"nfl": "football", "cfb": "college"}
 MARGIN_CHANGES = np.arange(-60, 61)
 POINTS_TO_COME = np.arange(0, 110)
 GAINS = np.arange(-25, 100)
@@ -49,13 +50,13 @@ class Forecast(NamedTuple):
 
 
 class FootballModel:
-    NAME = "football"
+    NAME = NAME_OF_LEAGUE["nfl"]
 
     def __init__(self, artifact: Artifact) -> None:
         self.card = artifact.card
-        self._network = open_network(artifact.files[NETWORK_FILE])
+        self._network = open_network(artifact.files[f"{self.card.name}.onnx"])
         self._seasons = min(self.card.seasons), max(self.card.seasons)
-        tables = artifact.arrays(TABLES_FILE)
+        tables = artifact.arrays(f"{self.card.name}.npz")
         self.play_time = PlayTime(tables["play_time_s"].tolist())
         self._tables = tables
         self.try_points = float(tables["try_points"])

@@ -5,7 +5,6 @@ A feed does not know that when a play ends, so it is estimated, in replay just a
 
 from enum import IntEnum
 
-TABLES_FILE = "football.npz"
 WINDOWS = 6
 _TWO_MINUTE_WARNING_S = 120
 

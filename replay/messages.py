@@ -1,10 +1,10 @@
-"""Files of MQTT messages, one a line: what `gainline convert` prints."""
+"""Files of MQTT messages, one a line: recordings, and what `gainline convert` prints."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
 from msgspec.structs import replace
 
 from engine.events import Play
@@ -12,27 +12,24 @@ from engine.frames import FRAMES_PER_S, Frame
 from engine.wire import Event, GameKey, RefusedError, decode, encode, topic_for
 from replay.files import Report
 from replay.script import Cue, Script, play_gap_s, stamp_gap_s
+from streams.recorder import Line
 
 _BOM = b"\xef\xbb\xbf"
 
 
-class _Line(Struct, omit_defaults=True):
-    topic: str
-    payload: Raw
-    # In a recording, when the message arrived, in Unix seconds.
-    arrived_s: float | None = None
-
-
-_decoder = msgspec.json.Decoder(_Line)
+_decoder = msgspec.json.Decoder(Line)
 
 
 def message_line(key: GameKey, event: Event) -> bytes:
-    return encode(_Line(topic_for(key, event), Raw(encode(event)))) + b"\n"
+    return encode(Line(topic_for(key, event), Raw(encode(event)))) + b"\n"
 
 
 def is_messages(content: bytes) -> bool:
     head = content[:1_000_000].removeprefix(_BOM).splitlines()[:50]
-    return any(line.lstrip().startswith(b"{") and b'"topic"' in line for line in head)
+    return any(
+        line.lstrip().startswith(b"{") and b'"topic"' in line and b'"payload"' in line
+        for line in head
+    )
 
 
 def read_messages(path: Path, content: bytes, games: Collection[str], report: Report) -> Script:

@@ -57,6 +57,13 @@ class Commit(Struct):
     dead_letters: list[DeadLetter]
 
 
+class Publisher(Protocol):
+    async def publish(self, topic: str, payload: bytes, qos: int = 1) -> None: ...
+
+    async def flush(self) -> None:
+        """Waits until the bus has everything published so far."""
+
+
 class Inbox(Protocol):
     async def receive(self) -> Sequence[Message]:
         """Waits for a message, then takes whatever else is waiting, up to the batch limit."""

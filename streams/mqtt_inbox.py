@@ -22,7 +22,7 @@ class MqttInbox:
     def __init__(
         self,
         broker: Broker,
-        client_id: str,
+        client_id: str | None,
         on_subscribed: Callable[[], None] = lambda: None,
     ) -> None:
         self._broker, self._client_id, self._on_subscribed = broker, client_id, on_subscribed

@@ -32,8 +32,8 @@ class PublishError(UserError):
 class MqttPublisher:
     """An async context manager. Leaving it waits until everything has been taken."""
 
-    def __init__(self, broker: Broker, run: str) -> None:
-        self._broker, self._run = broker, run
+    def __init__(self, broker: Broker, run: str, *, log_refusals: bool = False) -> None:
+        self._broker, self._run, self._log_refusals = broker, run, log_refusals
         self._id = uuid.uuid4().hex[:12]
         self._backoff = Backoff(repr(broker))
         self._stack = AsyncExitStack()
@@ -45,17 +45,21 @@ class MqttPublisher:
         self.refusals: set[str] = set()
 
     async def __aenter__(self) -> Self:
+        if not await self.open(_GREETINGS):
+            log.warning(
+                "no worker answers: is `gainline run` up? The broker keeps messages for an "
+                "absent worker only if it has run before, and only up to its queue limit"
+            )
+        return self
+
+    async def open(self, greetings: int) -> bool:
+        """Connects, and says whether a worker answers."""
         try:
             await self._connect()
-            if not await self._greet(range(_GREETINGS)):
-                log.warning(
-                    "no worker answers: is `gainline run` up? The broker keeps messages for an "
-                    "absent worker only if it has run before, and only up to its queue limit"
-                )
+            return await self._greet(range(greetings))
         except (MqttError, OSError) as error:
-            await self._close()
+            await self.close()
             raise PublishError(f"cannot connect to {self._broker!r}: {error}") from error
-        return self
 
     async def __aexit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         try:
@@ -66,7 +70,7 @@ class MqttPublisher:
                     left = len(self._unanswered)
                     log.warning("the worker is away; the broker holds %d messages for it", left)
         finally:
-            await self._close()
+            await self.close()
 
     async def publish(self, topic: str, payload: bytes, qos: int = 1) -> None:
         if not qos:
@@ -139,7 +143,9 @@ class MqttPublisher:
                 self._answers += 1
                 while self._unanswered and len(self._unanswered) > self._sent - int(count):
                     self._unanswered.popleft()
-            if refusal:
+            if refusal and self._log_refusals:
+                log.warning("the worker refused %r", refusal.decode(errors="replace"))
+            elif refusal:
                 self.refusals.add(refusal.decode(errors="replace"))
 
     async def _resume(self) -> None:
@@ -154,12 +160,20 @@ class MqttPublisher:
         self._ask(self._sent)
 
     async def _connect(self) -> None:
-        await self._close()
+        await self.close()
         connection = Connection(self._broker)
         await self._stack.enter_async_context(connection)
         await connection.subscribe_to(f"{SYNC_DONE_PREFIX}{self._id}/+")
         self._connection = connection
 
-    async def _close(self) -> None:
+    async def close(self) -> None:
         with suppress(MqttError, OSError):
             await self._stack.aclose()
+
+
+async def worker_is_listening(broker: Broker) -> bool:
+    publisher = MqttPublisher(broker, run="")
+    try:
+        return await publisher.open(greetings=1)
+    finally:
+        await publisher.close()

@@ -11,6 +11,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from engine.updates import SIGNALS
 from engine.wire import GameKey, RefusedError
 from models.errors import UserError
 from streams.bus import (
@@ -68,6 +69,12 @@ class RedisStore:
             raise RefusedError(f"{prefix}:header has no format")
         return StoredGame(int(store_format), header, facts) if header else None
 
+    async def latest(self, key: GameKey) -> list[bytes]:
+        with _as_store_error():
+            return list(
+                filter(None, await self._redis.hmget(f"{game_prefix(key)}:latest", SIGNALS))
+            )
+
     async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
         keys = [DEAD_LETTERS_KEY, _DEAD_LETTERS_COMMIT_KEY]
         arguments: list[Any] = [
@@ -91,8 +98,9 @@ class RedisStore:
     async def subscribe(self) -> AsyncIterator[AsyncIterator[bytes]]:
         """Every update from now on."""
         async with self._redis.pubsub() as subscription:
-            await subscription.psubscribe("gainline:*")
-            await subscription.get_message(timeout=_TIMEOUT_S)
+            with _as_store_error():
+                await subscription.psubscribe("gainline:*")
+                await subscription.get_message(timeout=_TIMEOUT_S)
 
             async def updates() -> AsyncIterator[bytes]:
                 while True:

@@ -59,16 +59,17 @@ def final(home_score, away_score, revision=0):
 
 
 class Subscriber:
-    def __init__(self, models, events=()):
+    def __init__(self, models, events=(), key=KEY):
+        self.key = key
         self.engine = Engine(models)
         self.stream, self.latest, self.refused = [], {}, []
         self.send(*events)
 
     def send(self, *events):
         """One batch. Returns its updates."""
-        outcome = self.engine.apply([Incoming(KEY, event) for event in events])
+        outcome = self.engine.apply([Incoming(self.key, event) for event in events])
         self.refused += [reason for _, reason in outcome.refused]
-        if not (changes := outcome.games.get(KEY)):
+        if not (changes := outcome.games.get(self.key)):
             return []
         self.header = changes.header
         latest = ({} if changes.restarted else self.latest) | changes.latest

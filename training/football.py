@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from models.artifacts import Artifact, Card, pack_arrays
-from models.football import NETWORK_FILE, FootballModel
+from models.football import NAME_OF_LEAGUE, FootballModel
 from models.football_features import WIDTH
-from models.play_time import TABLES_FILE, PlayTime
+from models.play_time import PlayTime
 from training.export import export_onnx
 from training.football_examples import FinishedGame, training_examples
 from training.football_fit import fit_weights
@@ -30,18 +30,20 @@ def train_football(
     steps = training_steps(len(games))
     weights = fit_weights(examples, steps, seed, on_step)
     onnx_bytes = export_onnx(lambda xp, rows: network(xp, weights, rows), WIDTH)
+    league = games[0].setup.league
+    name, kind = NAME_OF_LEAGUE[league], "NFL" if league == "nfl" else "college"
     card = Card(
-        name=FootballModel.NAME,
-        trained_on=f"{len(games):,} NFL games, as {len(examples.labels):,} states",
+        name=name,
+        trained_on=f"{len(games):,} {kind} games, as {len(examples.labels):,} states",
         seasons=sorted({game.season for game in games}),
-        rebuild="gainline train football --data DIR",
+        rebuild=f"gainline train {name} --data DIR",
         settings={"seed": seed, "steps": steps},
     )
     tables = {"play_time_s": play_time_s, "try_points": fit_try_points(games)}
 
     def artifact(**baseline: object) -> Artifact:
         packed = pack_arrays(**tables, **baseline)
-        return Artifact(card, {NETWORK_FILE: onnx_bytes, TABLES_FILE: packed})
+        return Artifact(card, {f"{name}.onnx": onnx_bytes, f"{name}.npz": packed})
 
     # The baseline averages the network's own forecasts, so it is fitted last.
     return artifact(**fit_set_baseline(games, FootballModel(artifact())))

@@ -52,7 +52,7 @@ def published(games: Sequence[FinishedGame], models: Models) -> pl.DataFrame:
 def _plays(game: FinishedGame, models: Models) -> Iterator[dict[str, Any]]:
     touchdown_follows = {id(s): future.on_drive for s, future, _ in states_and_futures(game.steps)}
     margin = game.home_score - game.away_score
-    for scored in score_steps([(step, game.setup) for step in game.steps], models.football):
+    for scored in score_steps([(step, game.setup) for step in game.steps], models):
         before, after, play = scored.step.before, scored.step.after, scored.step.play
         if play is None or play.before is None:
             continue

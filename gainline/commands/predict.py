@@ -114,7 +114,7 @@ def _predict_table(path: Path, options: Namespace, models: Models) -> None:
 def _signals(situations: Sequence[Situation], models: Models) -> Iterator[dict[str, Any]]:
     for start in range(0, len(situations), _ROWS_PER_BATCH):
         steps = list(map(situation_step, situations[start : start + _ROWS_PER_BATCH]))
-        for scored in score_steps(steps, models.football):
+        for scored in score_steps(steps, models):
             yield signals_of(scored, models)
 
 

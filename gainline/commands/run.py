@@ -7,6 +7,7 @@ from contextlib import suppress
 from gainline.loop import run_loop
 from models.bundle import load_models
 from models.errors import UserError
+from streams.recorder import recording
 from streams.served import serve
 
 
@@ -28,6 +29,6 @@ def run(options: Namespace) -> None:
         raise UserError(f"--ready-file: there is no folder {options.ready_file.parent}")
     not_ready()
     # Being stopped is how a worker ends, so it is no failure.
-    with suppress(KeyboardInterrupt):
-        run_loop(serve(options.mqtt, options.redis, options.client_id, models, ready))
+    with suppress(KeyboardInterrupt), recording(options.record) as recorder:
+        run_loop(serve(options.mqtt, options.redis, options.client_id, models, ready, recorder))
     not_ready()

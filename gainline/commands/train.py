@@ -2,6 +2,8 @@
 
 import gc
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,14 +11,14 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from gainline.console import Problems, progress
-from models.artifacts import SHIPPED, Artifact, load_artifact
-from models.bundle import bundle
+from models.artifacts import Artifact
+from models.bundle import load_models
 from models.errors import UserError
-from models.punt import PuntModel
-from models.run_forecast import RunModel
 
 if TYPE_CHECKING:
     from training.football_examples import FinishedGame
+
+_IN_DATA_FOLDER = {"nfl": "nfl/pbp/*", "cfb": "college/espn/*.tar.xz"}
 
 
 def run(options: Namespace) -> None:
@@ -24,7 +26,12 @@ def run(options: Namespace) -> None:
         raise UserError('training needs the train extra: in a clone, run pip install ".[train]"')
     if options.no_refit and not options.test_from:
         raise UserError("--no-refit goes with --test-from")
-    trainers = {"football": _football, "runs": _runs, "punts": _punts}
+    trainers: dict[str, Callable[[Namespace], Artifact]] = {
+        "football": partial(_football, "nfl"),
+        "college": partial(_football, "cfb"),
+        "runs": _runs,
+        "punts": _punts,
+    }
     try:
         options.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -40,18 +47,18 @@ def run(options: Namespace) -> None:
                 print(msgspec.json.format(msgspec.json.encode(artifact.card.scores)).decode())
 
 
-def _football(options: Namespace) -> Artifact:
+def _football(league: str, options: Namespace) -> Artifact:
     from training.football_examples import finished_games
     from training.football_scores import football_scores
 
-    paths, games, problems = _play_by_play(options), list["FinishedGame"](), Problems()
+    paths, games, problems = _play_by_play(options, league), list["FinishedGame"](), Problems()
     with progress("reading", len(paths), always=True) as advance:
         for path in paths:
-            games += finished_games([path], problems)
+            games += finished_games([path], problems, league)
             gc.freeze()
             advance(1)
     if not games:
-        raise UserError("the files hold no finished game")
+        raise UserError(f"the files hold no finished {league} game")
     if options.test_from is None:
         return _fit_football(games, options.seed)
     train = [game for game in games if game.season < options.test_from]
@@ -59,8 +66,7 @@ def _football(options: Namespace) -> Artifact:
     if not train or not test:
         raise UserError(f"--test-from needs games both before {options.test_from} and from it on")
     held_out = _fit_football(train, options.seed)
-    others = (load_artifact(SHIPPED, model.NAME) for model in (RunModel, PuntModel))
-    scores = football_scores(train, test, bundle(held_out, *others))
+    scores = football_scores(train, test, load_models(None, held_out))
     artifact = held_out if options.no_refit else _fit_football(games, options.seed)
     artifact.card.scores = scores
     artifact.card.rebuild += f" --test-from {options.test_from}" + " --no-refit" * options.no_refit
@@ -79,7 +85,7 @@ def _fit_football(games: list["FinishedGame"], seed: int) -> Artifact:
 def _runs(options: Namespace) -> Artifact:
     from training.runs import ordinary_runs, train_runs
 
-    return train_runs(ordinary_runs(_play_by_play(options), Problems()))
+    return train_runs(ordinary_runs(_play_by_play(options, "nfl"), Problems()))
 
 
 def _punts(options: Namespace) -> Artifact:
@@ -90,8 +96,9 @@ def _punts(options: Namespace) -> Artifact:
     return train_punts(options.data, Problems())
 
 
-def _play_by_play(options: Namespace) -> list[Path]:
-    paths: list[Path] = options.files or sorted((options.data or Path()).glob("nfl/pbp/*"))
+def _play_by_play(options: Namespace, league: str) -> list[Path]:
+    pattern = _IN_DATA_FOLDER[league]
+    paths: list[Path] = options.files or sorted((options.data or Path()).glob(pattern))
     if not paths:
-        raise UserError("name play-by-play files, or --data DIR with them in nfl/pbp/")
+        raise UserError(f"name play-by-play files, or --data DIR with them in {pattern}")
     return paths

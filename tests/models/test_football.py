@@ -41,12 +41,12 @@ def states(models):
                 }
             )
         )
-        states.append(snapshot(step.after, "home", setup, models.football.play_time, 2024))
+        states.append(snapshot(step.after, "home", setup, models.football["nfl"].play_time, 2024))
     return states
 
 
 def signals(models, **situation):
-    [scored] = score_steps([situation_step(parse_situation(MIDGAME | situation))], models.football)
+    [scored] = score_steps([situation_step(parse_situation(MIDGAME | situation))], models)
     return signals_of(scored, models)
 
 
@@ -61,16 +61,18 @@ def test_a_row_is_as_wide_as_the_network_expects(states):
 @pytest.mark.parametrize("size", [1, 2, 3, 17])
 def test_the_answer_is_the_same_to_the_bit_in_any_batch(models, states, size):
     rows = feature_rows(states)
-    parts = [models.football.distributions(rows[i : i + size]) for i in range(0, len(rows), size)]
-    for whole, *pieces in zip(models.football.distributions(rows), *parts, strict=True):
+    parts = [
+        models.football["nfl"].distributions(rows[i : i + size]) for i in range(0, len(rows), size)
+    ]
+    for whole, *pieces in zip(models.football["nfl"].distributions(rows), *parts, strict=True):
         assert np.array_equal(whole, np.concatenate(pieces))
 
 
 def test_win_probability_is_read_off_the_margin(models, states):
-    _, change, *_ = outputs = models.football.distributions(feature_rows(states))
+    _, change, *_ = outputs = models.football["nfl"].distributions(feature_rows(states))
     for output in outputs:
         assert output.sum(axis=1) == pytest.approx(1, abs=1e-4)
-    forecasts = models.football.forecast(states, [0] * len(states))
+    forecasts = models.football["nfl"].forecast(states, [0] * len(states))
     for state, chances, forecast in zip(states, change, forecasts, strict=True):
         margins = state.lead + MARGIN_CHANGES
         assert forecast.win == pytest.approx(chances[margins > 0].sum(), abs=3e-4)
@@ -79,7 +81,7 @@ def test_win_probability_is_read_off_the_margin(models, states):
 
 
 def test_no_gain_passes_a_goal_line(models, states):
-    gains = models.football.distributions(feature_rows(states))[3]
+    gains = models.football["nfl"].distributions(feature_rows(states))[3]
     for state, chances in zip(states, gains, strict=True):
         assert not chances[
             (state.yards_to_goal < GAINS) | (state.yards_to_goal - 100 > GAINS)

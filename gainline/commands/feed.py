@@ -1,0 +1,36 @@
+"""`gainline feed`: a vendor's live games, out to an MQTT broker."""
+
+from argparse import Namespace
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+from gainline.bridges import common_settings, espn_settings, print_games
+from gainline.loop import run_loop
+from streams.documents import Send
+from streams.espn.bridge import follow_espn
+from streams.mqtt_client import Broker
+from streams.mqtt_publisher import MqttPublisher
+from streams.recorder import recording
+from streams.sender import sender
+from streams.sportradar.bridge import SportradarSettings, follow_sportradar
+
+
+def run(options: Namespace) -> None:
+    with suppress(KeyboardInterrupt):
+        run_loop(_feed(options))
+
+
+async def _feed(options: Namespace) -> None:
+    follow: Callable[[Send], Awaitable[None]]
+    if options.source == "espn":
+        follow = partial(follow_espn, espn_settings(options), on_listed=print_games)
+    else:
+        settings = SportradarSettings(**common_settings(options), access=options.access)
+        follow = partial(follow_sportradar, settings)
+    run = options.source if options.game_as else ""
+    with recording(options.record) as recorder:
+        async with MqttPublisher(
+            Broker.from_url(options.mqtt), run, log_refusals=True
+        ) as publisher:
+            await follow(sender(publisher, recorder))

@@ -1,0 +1,41 @@
+"""`gainline watch`: today's games from ESPN, in one command."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+
+from engine.events import FeedEvent
+from engine.wire import GameKey
+from gainline.bridges import espn_settings, print_games
+from gainline.live import Urls, live_show
+from gainline.loop import run_loop
+from models.bundle import load_models
+from models.errors import UserError
+from streams.espn.bridge import follow_espn
+from streams.recorder import recording
+from streams.sender import sender
+
+
+def run(options: Namespace) -> None:
+    with suppress(KeyboardInterrupt):
+        run_loop(_watch(options))
+
+
+async def _watch(options: Namespace) -> None:
+    if bool(options.mqtt) != bool(options.redis):
+        raise UserError("name both --mqtt and --redis, or neither to run embedded")
+    settings, models = espn_settings(options), load_models(options.models)
+    urls = Urls(options.mqtt, options.redis) if options.mqtt else None
+    print(
+        f"Running {'served' if urls else 'embedded'}. ESPN's feed is unofficial, and can run late.",
+        flush=True,
+    )
+    with recording(options.record) as recorder:
+        async with live_show(urls, models, run="") as show:
+            publish = sender(show.publisher, recorder)
+
+            async def send(key: GameKey, events: Sequence[FeedEvent]) -> None:
+                await show.add(key)
+                await publish(key, events)
+
+            await follow_espn(settings, send, print_games)
