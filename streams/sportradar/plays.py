@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from engine.events import Phase, Play, PlayKind, Side, opponent
-from engine.rules import PERIOD_S, PUNT_TOUCHBACK_YARDS_TO_GOAL, REGULATION_PERIODS, nfl_rules
+from engine.rules import PERIOD_S, PUNT_TOUCHBACK_YARDS_TO_GOAL, REGULATION_PERIODS, rules_for
 from streams.documents import Report
 from streams.sportradar.shapes import Entry, Spot, Statistic, Summary
 from streams.sportradar.teams import side_of
@@ -35,7 +35,6 @@ _OUT_OF_BOUNDS = re.compile(r"(pushed|ran) (ob|out of bounds)")
 _TOUCHBACK_SPOT = re.compile(r"touchback to the \w+ (\d\d)")
 # Tries and kickoffs both have down 0, so a foul before one is placed by its spot.
 _FARTHEST_TRY_YARDS = 40
-_COLLEGE_TOUCHBACK_YARDS_TO_GOAL = 75
 # From this season an NFL kickoff has two touchback spots.
 _LANDING_ZONE_SEASON = 2024
 _LONGEST_TEXT = 2000
@@ -62,7 +61,7 @@ def plays_of(
 class _Reader:
     def __init__(self, summary: Summary, league: str) -> None:
         self._summary, self._college = summary, league == "cfb"
-        self._rules = nfl_rules(summary.season.year, summary.season.type == "PST")
+        self._rules = rules_for(league, summary.season.year, summary.season.type == "PST")
         self._timeouts = Timeouts(summary, None if self._college else self._rules.overtime_timeouts)
         self._scores: Scores = (0, 0)
 
@@ -216,9 +215,7 @@ class _Reader:
             return _within(100 - int(stated[1]), 99)
         if kind != "kickoff":
             return PUNT_TOUCHBACK_YARDS_TO_GOAL
-        if self._college:
-            return _COLLEGE_TOUCHBACK_YARDS_TO_GOAL
-        one_spot = self._summary.season.year < _LANDING_ZONE_SEASON
+        one_spot = self._college or self._summary.season.year < _LANDING_ZONE_SEASON
         return self._rules.touchback_yards_to_goal if one_spot else None
 
 
