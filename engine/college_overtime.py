@@ -33,13 +33,15 @@ def possession_in_rounds(previous: GameState, play: Play, ball: Ball) -> int:
     return count + (trails and count % 2 == 1)
 
 
-def settle_round(before: GameState, play: Play, after: GameState, rules: Rules) -> GameState:
+def settle_round(
+    before: GameState, play: Play, after: GameState, rules: Rules, may_end: bool
+) -> GameState:
     scorer, points = scoring(before, after.home_score, after.away_score)
     attacker, count = before.ball.attacker, before.overtime_possession
     answers, tied = count % 2 == 0, after.home_score == after.away_score
     ended = _ends_possession(before, play, after, points)
     takes_lead = points and after.lead(scorer) > 0 and (answers or scorer != attacker)
-    if (takes_lead or (ended and answers and not tied)) and not play.under_review:
+    if (takes_lead or (ended and answers and not tied)) and may_end:
         last = scorer if points else attacker
         return replace(after, ball=Ball("over", last, touchdown=points >= TOUCHDOWN_POINTS))
     if not ended:

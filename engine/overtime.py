@@ -33,9 +33,16 @@ def possession_at_snap(previous: GameState, play: Play, ball: Ball, rules: Rules
     return max(count + (play_was_missed and count == 1 and play.kind not in VAGUE_KINDS), 1)
 
 
-def settle_overtime(before: GameState, play: Play, after: GameState, rules: Rules) -> GameState:
+def settle_overtime(
+    previous: GameState, before: GameState, play: Play, after: GameState, rules: Rules
+) -> GameState:
     if rules.overtime is Overtime.IN_ROUNDS:
-        return settle_round(before, play, after, rules)
+        # College feeds often scramble overtime. A score that jumps shows it: wait for their final.
+        follows = (previous.home_score, previous.away_score) == (
+            before.home_score,
+            before.away_score,
+        )
+        return settle_round(before, play, after, rules, follows and not play.under_review)
     scorer, points = scoring(before, after.home_score, after.away_score)
     count = before.overtime_possession
     if after.ball.attacker != before.ball.attacker:

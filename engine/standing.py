@@ -51,11 +51,21 @@ def _premature(final: GameState, last: Step | None, rules: Rules) -> bool:
         return True
     if tied and (last.play.clock_s or 0) > _TIE_POSSIBLE_WITHIN_S:
         return True
+    if (
+        overtime
+        and not tied
+        and state.ball.stage != "over"
+        and min(_score(state)) >= max(_score(final))
+    ):
+        # The loser drew level after the call, and they have played on.
+        return True
+    if overtime and not rules.overtime_s:
+        # With no clock to run out there is no early call, and feeds leave failed tries out.
+        return False
     if _score(final) == _score(state):
         return state.ball.stage == "try" and -2 <= state.lead(state.ball.attacker) <= 0
     scored_since = state.home_score > final.home_score or state.away_score > final.away_score
-    was_the_try = last.before.ball.stage == "try" and _score(last.before) == _score(final)
-    return scored_since and (was_the_try or (overtime and state.ball.stage != "over"))
+    return scored_since and last.before.ball.stage == "try" and _score(last.before) == _score(final)
 
 
 def _score(state: GameState) -> tuple[int, int]:

@@ -34,7 +34,11 @@ def _at_stoppage(previous: GameState, play: Play, rules: Rules) -> GameState:
     same_score = (previous.home_score, previous.away_score) == (seen.home_score, seen.away_score)
     if not (same_half and same_score):
         ball = Ball("toss", ball.attacker, known=False)
-    if seen.possession and ball.stage != "over":
+    # Between college overtimes a feed still shows the last one's spot.
+    between_rounds = (
+        ball.stage == "toss" and play.period > REGULATION_PERIODS and not rules.overtime_s
+    )
+    if seen.possession and ball.stage != "over" and not between_rounds:
         carries_on = ball.stage != "toss" and not seen.down
         stage: Stage = seen.phase or (ball.stage if carries_on else "scrimmage")
         ball = placed(stage, seen, ball, rules)

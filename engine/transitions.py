@@ -24,6 +24,8 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     assert play.after is not None
     before = _at_snap(previous, play, play.before, rules)
     after = _at_whistle(before, play, play.after, rules)
+    if before.overtime_possession:
+        after = settle_overtime(previous, before, play, after, rules)
     flags = unknowns(after)
     if play.under_review:
         flags += ("under_review",)
@@ -98,7 +100,7 @@ def _at_whistle(before: GameState, play: Play, seen: Situation, rules: Rules) ->
         away_score=seen.away_score,
         possession_start_yards_to_goal=start,
     )
-    return settle_overtime(before, play, after, rules) if before.overtime_possession else after
+    return after
 
 
 def keeps_possession(before: Ball, play: Play, after: Ball) -> bool:

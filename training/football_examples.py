@@ -4,7 +4,7 @@ Both the state at each snap and the state at each whistle are rows. The second k
 network what the estimate of the time used does not, such as that a half may end with no more snaps.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,8 +23,7 @@ from models.football import NEXT_SCORES, feature_rows
 from models.football_features import Snapshot
 from models.play_time import PlayTime
 from replay.files import Report
-from replay.nflverse import PlayByPlay
-from replay.tables import open_table
+from replay.sources import read_documents
 
 NO_LABEL = -1000
 _SCORE_NAMES = {2: "safety", 3: "field_goal"}
@@ -56,18 +55,22 @@ class Examples:
     labels: NDArray[np.int32]
 
 
-def finished_games(paths: Iterable[Path], report: Report) -> Iterator[FinishedGame]:
-    for path in paths:
-        for game in PlayByPlay(open_table(path), report).games():
-            log = PlayLog(game.events())
-            final = log.whole().standing
-            if final is None or final.standing != "final" or not log.steps:
-                report(f"{game.key.game} is left out: it has no final score")
-            elif any("score_fell" in step.flags for step in log.steps):
-                report(f"{game.key.game} is left out: its score falls")
-            else:
-                scores = final.after.home_score, final.after.away_score
-                yield FinishedGame(game.key.game, game.info.season, log.setup, log.steps, *scores)
+def finished_games(
+    paths: Sequence[Path], report: Report, league: str = "nfl"
+) -> Iterator[FinishedGame]:
+    for game in read_documents(paths, report):
+        if game.key.league != league:
+            report(f"{game.key.game} is left out: it is not of the league {league}")
+            continue
+        log = PlayLog(game.events(), league)
+        final = log.whole().standing
+        if final is None or final.standing != "final" or not log.steps:
+            report(f"{game.key.game} is left out: it has no final score")
+        elif any("score_fell" in step.flags for step in log.steps):
+            report(f"{game.key.game} is left out: its score falls")
+        else:
+            scores = final.after.home_score, final.after.away_score
+            yield FinishedGame(game.key.game, game.info.season, log.setup, log.steps, *scores)
 
 
 def states_and_futures(steps: Sequence[Step]) -> Iterator[tuple[GameState, Future, Step | None]]:

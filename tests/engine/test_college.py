@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.wire import GameKey
-from tests.games import Subscriber, at, info, play
+from tests.games import Subscriber, at, final, info, play
 
 COLLEGE = GameKey("cfb", "game")
 OTHER = {"home": "away", "away": "home"}
@@ -120,3 +120,17 @@ def test_an_answering_side_that_needs_only_a_field_goal_is_the_favourite(models)
 def test_the_kickoff_spot_by_season(models, season, spot):
     kick = play(1, "field_goal", 1, 500, at((0, 0), "home", 4, 5, 20), at((3, 0)))
     assert Subscriber(models, [info(season), kick], COLLEGE).state["yards_to_goal"] == spot
+
+
+def test_a_final_stands_though_the_feed_left_out_the_last_failed_try(models):
+    overtime = Overtime(models, 2022)
+    overtime.snap(overtime.tied_rounds(2), "two_point", 2)
+    overtime.game.send(final(*overtime.score.values()))
+    assert overtime.game.state["status"] == "final"
+
+
+def test_a_scrambled_score_decides_nothing(models):
+    overtime = Overtime(models, 2022)
+    overtime.snap("home", "run", 7)
+    overtime.score["home"] -= 7
+    assert overtime.snap("away", "run", 7)["status"] == "in_progress"
