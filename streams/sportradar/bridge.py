@@ -129,8 +129,9 @@ class _Bridge:
         try:
             message = msgspec.json.decode(line, type=Message, strict=False)
         except UNREADABLE as error:
-            # REST supplies what the line held, at that game's next refresh.
             self._report(f"a line is left out: {error}")
+            # It may have held any game's play.
+            self._check_all()
             return
         if message.payload is None or not (followed := self._game(message.payload.game.id)):
             return

@@ -63,6 +63,8 @@ class _Reader:
         self._summary, self._college = summary, league == "cfb"
         self._rules = rules_for(league, summary.season.year, summary.season.type == "PST")
         self._timeouts = Timeouts(summary, None if self._college else self._rules.overtime_timeouts)
+        # College coverage varies: a feed that lists no timeouts must not read 3 all game.
+        self._lists_timeouts = not self._college
         self._scores: Scores = (0, 0)
 
     def read(self, entry: Entry) -> Play | None:
@@ -88,7 +90,9 @@ class _Reader:
             return None
         fields.update(id=entry.id, revision=0, order=entry.sequence, period=period)
         fields.update(clock_s=None if self._untimed(entry) else clock_s, text=text or None)
-        fields.update(home_timeouts=timeouts["home"], away_timeouts=timeouts["away"])
+        self._lists_timeouts |= charged
+        if self._lists_timeouts:
+            fields.update(home_timeouts=timeouts["home"], away_timeouts=timeouts["away"])
         play = msgspec.convert(fields, Play)
         assert play.after is not None
         self._scores = play.after.home_score, play.after.away_score

@@ -160,6 +160,14 @@ async def test_a_reconnect_fills_the_gap_without_waiting_for_a_refresh(vendor, e
     assert [event.backfill for event in sent.batches[-1]] == [True, True, True, False]
 
 
+async def test_a_broken_line_is_made_up_without_waiting_for_a_refresh(vendor, entries):
+    async with following(vendor, refresh_s=600, silence_s=60) as sent:
+        await until(lambda: vendor.connected and vendor.met["rest", None] >= 2)
+        vendor.put(entries[1], cut=True)
+        await until(lambda: sent.has(entries[1]))
+    assert vendor.met["stream", None] == 1
+
+
 async def test_bad_lines_and_bad_games_cost_only_themselves(vendor, entries, caplog):
     async with following(vendor, games=(), silence_s=60) as sent:
         await until(lambda: vendor.connected)
