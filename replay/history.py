@@ -3,7 +3,7 @@
 from engine.events import GameInfo, GameStatus
 from engine.wire import GameKey
 from replay.files import Report
-from replay.rows import Row, Scores, plays_from_rows
+from replay.rows import GAPS_OF_A_WHOLE_FILE, Row, Scores, plays_from_rows
 from streams.documents import GameDocument
 
 
@@ -13,8 +13,9 @@ def past_game(
     rows: list[Row],
     final: Scores | None,
     report: Report,
+    most_gaps: int = GAPS_OF_A_WHOLE_FILE,
 ) -> GameDocument:
-    plays = plays_from_rows(rows, final, report)
+    plays = plays_from_rows(rows, final, report, most_gaps)
     status = None
     if final:
         status = GameStatus(revision=0, status="final", home_score=final[0], away_score=final[1])

@@ -1,8 +1,6 @@
 """Reads nflverse play-by-play, in its own layout or any cut of it that keeps the game's state."""
 
 import re
-from collections import namedtuple
-from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -15,18 +13,20 @@ from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, half_of, nfl_rul
 from engine.wire import GameKey
 from replay.cells import ColumnType
 from replay.files import InputError, Report
+from replay.game_table import GameTable
 from replay.history import past_game
+from replay.listing import kickoff_time_s
 from replay.rows import Row, Scores
 from replay.tables import Table
 from replay.teams import side_of
 from streams.documents import GameDocument
 
-_REQUIRED: dict[str, ColumnType] = {
+REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game_id", "home_team", "away_team", "posteam", "play_type"), str),
     **dict.fromkeys(("play_id", "qtr", "quarter_seconds_remaining", "down", "ydstogo"), int),
     **dict.fromkeys(("yardline_100", "posteam_score", "defteam_score"), int),
 }
-_OPTIONAL: dict[str, ColumnType] = {
+OPTIONAL: dict[str, ColumnType] = {
     **dict.fromkeys(("old_game_id", "season_type", "location", "time_of_day", "desc"), str),
     **dict.fromkeys(("play_type_nfl", "shield_play_type", "td_team", "field_goal_result"), str),
     **dict.fromkeys(("extra_point_result", "two_point_conv_result"), str),
@@ -69,16 +69,14 @@ _BACKWARD_STEPS_OF_A_REAL_GAME = 5
 
 
 def is_play_by_play(table: Table) -> bool:
-    return sum(name in table.columns for name in _REQUIRED) > len(_REQUIRED) // 2
+    return sum(name in table.columns for name in REQUIRED) > len(REQUIRED) // 2
 
 
-class PlayByPlay:
-    """The games of one file. Each is turned into events only when it is asked for."""
+class PlayByPlay(GameTable):
+    LEAGUE = "nfl"
 
     def __init__(self, table: Table, report: Report) -> None:
-        table.require(_REQUIRED, "nflverse play-by-play")
-        self._path, self._report = table.path, report
-        frame = table.select(_REQUIRED | _OPTIONAL, report)
+        frame = self._select(table, report)
         frame = frame.filter(pl.col("play_deleted").ne_missing(True)).with_columns(
             pl.col(*_LOWER_CASE).str.to_lowercase()
         )
@@ -95,36 +93,21 @@ class PlayByPlay:
             league_type=pl.coalesce("play_type_nfl", "shield_play_type"),
         )
         frame = frame.unique(["game_id", "play_id"], keep="last", maintain_order=True)
-        self._games = {
-            str(key[0]): game for key, game in frame.partition_by("game_id", as_dict=True).items()
-        }
-        self._record: Any = namedtuple("_record", frame.columns)  # type: ignore[misc]
-
-    @property
-    def game_ids(self) -> list[str]:
-        return list(self._games)
-
-    def row_count(self, game_id: str) -> int:
-        return self._games[game_id].height
+        super().__init__(table.path, frame, report)
 
     def tracking_id(self, game_id: str) -> str | None:
         return next(iter(self._games[game_id]["old_game_id"].drop_nulls()), None)
 
-    def games(self) -> Iterator[GameDocument]:
-        for game_id in self._games:
-            if game := self.game(game_id):
-                yield game
+    def kickoff_s(self, game_id: str) -> float | None:
+        stamps = self._games[game_id].select("order", "time_of_day").drop_nulls().sort("order")
+        return kickoff_time_s(map(_unix_time_s, stamps["time_of_day"]))
 
-    def game(self, game_id: str) -> GameDocument | None:
-        def report(problem: str) -> None:
-            self._report(f"{self._path}, game {game_id}: {problem}")
+    def _select(self, table: Table, report: Report) -> pl.DataFrame:
+        table.require(REQUIRED, "nflverse play-by-play")
+        return table.select(REQUIRED | OPTIONAL, report)
 
-        frame = self._games[game_id].sort("order", maintain_order=True)
-        try:
-            return _read_game(game_id, list(map(self._record._make, frame.rows())), report)
-        except (msgspec.ValidationError, InputError) as error:
-            report(f"the game is left out: {error}")
-            return None
+    def _read(self, key: GameKey, records: list[Any], report: Report) -> GameDocument:
+        return _read_game(key.game, records, report)
 
 
 def _read_game(game_id: str, records: list[Any], report: Report) -> GameDocument:

@@ -9,7 +9,7 @@ from typing import Protocol
 from engine.core import Engine, Incoming
 from engine.frames import Frame
 from engine.updates import Times, Update
-from engine.wire import Event, encode, topic_for
+from engine.wire import Event, GameKey, encode, topic_for
 from models.bundle import Models
 from replay.files import Report
 from replay.script import Cue, Script, all_at_once, as_run, in_turn
@@ -28,7 +28,7 @@ async def publish_scripts(
     publisher: Publisher,
     run: str,
     speed: float | None,
-    on_sent: Callable[[Event], None] = lambda event: None,
+    on_sent: Callable[[GameKey, Event], None] = lambda key, event: None,
 ) -> None:
     """Paced games play side by side, as on a Sunday; unpaced ones in turn."""
     started_s = time.monotonic()
@@ -39,7 +39,7 @@ async def publish_scripts(
         # A paced frame is as perishable as a live one. An unpaced replay must lose none.
         qos = 0 if speed and isinstance(event, Frame) else 1
         await publisher.publish(topic_for(key, event), encode(as_run(event, run)), qos)
-        on_sent(event)
+        on_sent(key, event)
     await publisher.flush()
 
 

@@ -15,7 +15,7 @@ from replay.files import InputError, Report
 
 Scores = tuple[int, int]
 # A complete file has the odd play that its columns describe badly, but never this many.
-_GAPS_OF_A_WHOLE_FILE = 4
+GAPS_OF_A_WHOLE_FILE = 4
 
 
 class Row(Struct, kw_only=True):
@@ -35,6 +35,10 @@ class Row(Struct, kw_only=True):
     scores: Scores | None = None
     # What the row itself says was scored, for when the next row gives no score.
     points: Scores = (0, 0)
+    # Its points are those of a touchdown and of the try.
+    includes_try: bool = False
+    # Its score is not where the row before left it, which is none of that play's doing.
+    follows_gap: bool = False
     home_timeouts: int | None = None
     away_timeouts: int | None = None
     yards: int | None = None
@@ -46,7 +50,7 @@ class Row(Struct, kw_only=True):
 
 
 def plays_from_rows(
-    rows: Sequence[Row], final: Scores | None, report: Report
+    rows: Sequence[Row], final: Scores | None, report: Report, most_gaps: int = GAPS_OF_A_WHOLE_FILE
 ) -> list[tuple[Row, Play]]:
     """`final` is the score at the end, if the source reaches the end."""
     following: list[Row | None] = []
@@ -71,13 +75,15 @@ def plays_from_rows(
             else:
                 scores = _plausible(upcoming.scores if upcoming else final) or by_points
             fields["after"] = _situation(scores, upcoming if _follows(row, upcoming) else None)
+            if row.includes_try:
+                fields["after"]["phase"] = "kickoff"
             if row.scores and not _plausible(row.scores):
                 report(f"play {row.id}: its score is impossible, so the one before it is used")
         try:
             plays.append((row, _play(fields)))
         except msgspec.ValidationError as error:
             report(f"play {row.id} is left out: {error}")
-    if gaps > _GAPS_OF_A_WHOLE_FILE:
+    if gaps > most_gaps:
         raise InputError(
             f"plays are missing in {gaps} places, as in a file filtered to runs and passes. "
             "Gainline needs every row: kicks, tries and penalties too"
@@ -91,6 +97,8 @@ def _plausible(scores: Scores | None) -> Scores | None:
 
 def _rows_lie_between(row: Row, upcoming: Row) -> bool:
     """Whether the row's own facts rule out the next snap, which then must not be read from."""
+    if upcoming.follows_gap:
+        return True
     if upcoming.phase != "scrimmage" or not _follows(row, upcoming):
         return False
     if any(row.points) or row.phase == "try":

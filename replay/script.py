@@ -18,6 +18,7 @@ from streams.documents import GameDocument
 # A longer gap between two stamps is a wrong stamp or a suspended game. Nobody wants to wait it out.
 _LONGEST_GAP_S = 1800
 _UNKNOWN_GAP_S = 5
+_DAY_S = 86_400
 
 
 class Cue(NamedTuple):
@@ -32,6 +33,8 @@ class Script(NamedTuple):
     games: list[GameKey]
     length: int
     cues: Callable[[], Iterable[Cue]]
+    # In Unix seconds, where the file gives times.
+    kickoff_s: float | None = None
 
 
 class Tracked(Protocol):
@@ -75,8 +78,37 @@ def in_turn(scripts: Iterable[Script]) -> Iterator[Cue]:
         yield from script.cues()
 
 
-def all_at_once(scripts: Iterable[Script]) -> Iterator[Cue]:
-    return heapq.merge(*(script.cues() for script in scripts), key=lambda cue: cue.due_s)
+def all_at_once(scripts: Sequence[Script]) -> Iterator[Cue]:
+    """Games of one day kick off as far apart as they really did. Any others start together."""
+    kickoffs_s = [script.kickoff_s for script in scripts if script.kickoff_s]
+    first_s = min(kickoffs_s, default=0)
+    if max(kickoffs_s, default=0) - first_s >= _DAY_S:
+        return _merged(script.cues() for script in scripts)
+    return _merged(shifted(s.cues(), (s.kickoff_s or first_s) - first_s) for s in scripts)
+
+
+def shifted(cues: Iterable[Cue], by_s: float) -> Iterator[Cue]:
+    return (Cue(max(due_s + by_s, 0), key, event) for due_s, key, event in cues)
+
+
+def game_by_game(
+    script: Script, change: Callable[[GameKey, Iterable[Cue]], Iterator[Cue]]
+) -> Script:
+    """The script with each of its games changed apart from the others."""
+
+    def cues() -> Iterator[Cue]:
+        if len(script.games) == 1:
+            return change(script.games[0], script.cues())
+        cues_of: dict[GameKey, list[Cue]] = {}
+        for cue in script.cues():
+            cues_of.setdefault(cue.key, []).append(cue)
+        return _merged(change(key, own) for key, own in cues_of.items())
+
+    return script._replace(cues=cues)
+
+
+def _merged(games: Iterable[Iterable[Cue]]) -> Iterator[Cue]:
+    return heapq.merge(*games, key=lambda cue: cue.due_s)
 
 
 def renamed(script: Script, key: GameKey) -> Script:

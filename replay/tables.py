@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from replay.cells import ColumnType, typed_columns
-from replay.files import InputError, Report, read_content
+from replay.files import InputError, Report, UnknownFormatError, read_content
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
@@ -95,14 +95,14 @@ def _open_delimited(path: Path, data: bytes) -> Table:
     for line in lines:
         text = line.decode("utf-8-sig", errors="replace")
         line_offset += len(line)
-        for candidate in _SEPARATORS:
+        for candidate in _SEPARATORS if "\0" not in text else ():
             cells = next(csv.reader([text], delimiter=candidate), [])
             plain = {name for name in map(_plain, cells) if _COLUMN_NAME.fullmatch(name)}
-            if (likeness := (bool(plain & _TELLING_NAMES), len(plain))) > best and "\0" not in text:
+            if (likeness := (bool(plain & _TELLING_NAMES), len(plain))) > best:
                 best, offset, separator, names = likeness, line_offset, candidate, cells
                 line_end = "\r" if text.endswith("\r") else "\n"
     if best[1] < 2:
-        raise InputError(
+        raise UnknownFormatError(
             f"{path} is not parquet, and has no header row in UTF-8 text in its first "
             f"{_HEADER_WITHIN_LINES} lines. From a spreadsheet, save it as CSV UTF-8."
         )
@@ -133,7 +133,9 @@ def _by_plain_name(path: Path, names: list[str]) -> dict[str, str]:
     columns: dict[str, str] = {}
     for name in names:
         if _plain(name) in columns and _plain(name):
-            raise InputError(f"{path} has two columns named {name!r}: remove or rename one")
+            # Prose with commas in it repeats itself too.
+            kind = InputError if _TELLING_NAMES & {*map(_plain, names)} else UnknownFormatError
+            raise kind(f"{path} has two columns named {name!r}: remove or rename one")
         columns[_plain(name)] = name
     return columns
 

@@ -5,8 +5,9 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from engine.events import GameInfo
-from engine.updates import State, Update
-from engine.wire import Event, RefusedError, encode, game_key
+from engine.updates import ReturnRisk, State, Update
+from engine.wire import Event, GameKey, RefusedError, encode, game_key
+from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
 from gainline.play_table import Plays, play_frame
 from gainline.summary import IN_SAMPLE_NOTE, Summary
@@ -14,10 +15,12 @@ from gainline.table_files import check_table_path, write_table
 from models.artifacts import SHIPPED, load_artifact
 from models.bundle import load_models
 from models.errors import UserError
-from models.football import FootballModel
 from replay.player import publish_scripts, run_scripts
 from replay.script import Script, renamed, run_id
-from replay.sources import read_scripts
+
+_MODEL_OF_LEAGUE = {"nfl": "football", "cfb": "college"}
+# Of more games than this, a summary gives only the results.
+_GAMES_IN_DETAIL = 3
 
 
 def run(options: Namespace) -> None:
@@ -30,7 +33,7 @@ def run(options: Namespace) -> None:
     run = run_id(options.run)
     speed = getattr(options, "speed", 1.0 if options.mqtt else None)
     problems = Problems()
-    scripts = read_scripts(options.files, options.tracking, options.game, problems)
+    scripts = chosen_scripts(options, problems)
     if options.game_as:
         scripts = _as_one_game(scripts, options.game_as)
     if options.mqtt:
@@ -39,6 +42,7 @@ def run(options: Namespace) -> None:
     models = load_models(options.models)
     table = Plays() if options.out else None
     summary = None if options.json or options.out else Summary(live=bool(speed))
+    in_detail = len({key for script in scripts for key in script.games}) <= _GAMES_IN_DETAIL
     prints_as_it_goes = (options.json or (summary and speed)) and sys.stdout.isatty()
     with progress("replaying", 0 if prints_as_it_goes else _length(scripts)) as advance:
         batches = run_scripts(scripts, models, run, speed, problems, advance)
@@ -46,8 +50,10 @@ def run(options: Namespace) -> None:
             if options.json:
                 sys.stdout.buffer.write(b"".join([encode(update) + b"\n" for update in updates]))
                 sys.stdout.buffer.flush()
-            if sink := table or summary:
-                sink.add(updates)
+            if table:
+                table.add(updates)
+            if summary:
+                summary.add(updates if in_detail or speed else _results(updates))
     if table:
         frame = play_frame(table)
         write_table(frame, options.out)
@@ -72,17 +78,21 @@ def _publish(scripts: Sequence[Script], url: str, run: str, speed: float | None)
     from streams.mqtt_client import Broker
     from streams.mqtt_publisher import MqttPublisher
 
-    trained_seasons = load_artifact(SHIPPED, FootballModel.NAME).card.seasons
+    trained = {
+        (league, season)
+        for league in {key.league for script in scripts for key in script.games}
+        for season in load_artifact(SHIPPED, _MODEL_OF_LEAGUE[league]).card.seasons
+    }
     sent = 0
 
     async def publish(advance: Callable[[int], None]) -> set[str]:
-        def on_sent(event: Event) -> None:
-            nonlocal sent, trained_seasons
+        def on_sent(key: GameKey, event: Event) -> None:
+            nonlocal sent
             sent += 1
             advance(1)
-            if isinstance(event, GameInfo) and event.season in trained_seasons:
+            if isinstance(event, GameInfo) and (key.league, event.season) in trained:
                 note(IN_SAMPLE_NOTE)
-                trained_seasons = []
+                trained.clear()
 
         async with MqttPublisher(Broker.from_url(url), run) as publisher:
             await publish_scripts(scripts, publisher, run, speed, on_sent)
@@ -102,6 +112,12 @@ def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]
             note(IN_SAMPLE_NOTE)
             noted = True
         yield updates
+
+
+def _results(updates: list[Update]) -> list[Update]:
+    """All that a summary of many games needs, so that it does not hold a season's updates."""
+    present = {(u.league, u.game): u for u in updates if isinstance(u, State) and u.current}
+    return [*(u for u in updates if isinstance(u, ReturnRisk)), *present.values()]
 
 
 def _length(scripts: Sequence[Script]) -> int:
