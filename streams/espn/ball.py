@@ -3,40 +3,124 @@
 import re
 
 from engine.events import PlayKind, Side, Situation, opponent
+from engine.rules import PUNT_TOUCHBACK_YARDS_TO_GOAL
 from streams.espn import kinds
 from streams.espn.score import Score
 from streams.espn.shapes import Row, Spot
 
 _KICKED_FROM = re.compile(r"kicks (?:onside )?-?[0-9]+ yards? from (?:[a-z]+ )?([0-9]+)")
 _GAINED = re.compile(r"for (?:no gain|(a loss of |loss of )?(-?[0-9]{1,3}) (?:yd|yard))")
+_AUTOMATIC_FIRST_DOWN = re.compile(
+    r"(defensive (holding|pass interference)|illegal (contact|use of hands)|roughing|roughness"
+    r"|face mask|horse collar|unsportsmanlike)[^.]*enforced"
+)
+_COMPLICATIONS = ("penalty", "fumble", "muff", "block", "onside", "on-side", "timeout")
+_SERIES_YARDS = 10
+_END_ZONE_YARDS = 10
+_LONGEST_GOAL_TO_GO = 25
 _KICKOFF_SPOTS = range(50, 95, 5)
 _KICKS = ("kickoff", "punt", "field_goal")
 
 
-def yards_to_goal(spot: Spot | None, side: Side) -> int | None:
-    """From `yardLine`, because `yardsToEndzone` is often mirrored."""
-    if spot is None or spot.yard_line is None or not 0 < spot.yard_line < 100:
+def yards_to_goal(spot: Spot | None, side: Side, expected: int | None = None) -> int | None:
+    """From `yardLine`. `yardsToEndzone` is often mirrored, so it counts only where `expected`."""
+    if spot is None:
+        return None
+    if expected == spot.yards_to_endzone and expected and 0 < expected < 100:
+        return expected
+    if spot.yard_line is None or not 0 < spot.yard_line < 100:
         return None
     return 100 - spot.yard_line if side == "home" else spot.yard_line
 
 
-def scrimmage(score: Score, side: Side, spot: Spot | None, first_down: bool = False) -> Situation:
-    to_goal = yards_to_goal(spot, side)
-    down, distance = (spot.down, spot.distance) if spot else (None, None)
-    if first_down:
-        down, distance = 1, 10
-    if down is None or not 1 <= down <= 4 or distance is None or not 0 <= distance <= 99:
+def at_snap(
+    row: Row, score: Score, side: Side, latest: Situation | None, college: bool
+) -> Situation:
+    # On a college play with a foul, `yardLine` is often the spot of the foul.
+    doubtful = college or yards_to_goal(row.start, side) is None
+    expected = latest.yards_to_goal if doubtful and latest and latest.possession == side else None
+    to_goal = yards_to_goal(row.start, side, expected)
+    down, distance = (row.start.down, row.start.distance) if row.start else (None, None)
+    if distance == 0 and to_goal:
+        # Goal to go, or else inches.
+        distance = to_goal if to_goal <= _LONGEST_GOAL_TO_GO or down == 1 else 1
+    return _scrimmage(score, side, down, distance, to_goal)
+
+
+def after_handover(
+    row: Row, kind: PlayKind, words: str, score: Score, side: Side, college: bool
+) -> Situation:
+    """A new possession's first down."""
+    end = row.end if row.end and row.end.team else None
+    to_goal = yards_to_goal(end, side)
+    unmoved = end and row.start and end.yard_line == row.start.yard_line
+    if "touchback" in words and kind != "kickoff" and "penalty" not in words:
+        to_goal = PUNT_TOUCHBACK_YARDS_TO_GOAL
+    elif kind == "field_goal" and unmoved and not college and "penalty" not in words:
+        # ESPN leaves the ball at the line, where the NFL takes it back to the spot of the kick.
+        missed = (
+            row.type_id == kinds.FIELD_GOAL_MISSED
+            and _END_ZONE_YARDS < (row.stat_yardage or 0) < 100
+        )
+        kicked_from = 100 + _END_ZONE_YARDS - (row.stat_yardage or 0)
+        to_goal = min(kicked_from, PUNT_TOUCHBACK_YARDS_TO_GOAL) if missed else None
+    return _scrimmage(score, side, 1, _SERIES_YARDS, to_goal)
+
+
+def after_same_possession(
+    row: Row, words: str, score: Score, before: Situation, college: bool
+) -> Situation:
+    """ESPN's distance at the whistle is often another play's, so it comes from the line to gain."""
+    side, end = before.possession, row.end or Spot()
+    assert side is not None
+    start = before.yards_to_goal
+    expected = (
+        start - row.stat_yardage if college and start and row.stat_yardage is not None else None
+    )
+    # An end with no team is a blank, whatever numbers it holds.
+    to_goal = yards_to_goal(end, side, expected) if end.team else None
+    if not (start and to_goal and before.distance and end.down):
+        return _scrimmage(score, side, end.down, end.distance, to_goal)
+    short = to_goal - (start - before.distance)
+    if short <= 0:
+        return _scrimmage(score, side, 1, _SERIES_YARDS, to_goal)
+    if not college and before.down and not _changed_hands(row, words):
+        # The NFL's down at the whistle can be another play's too.
+        if "no play" in words and to_goal > start:
+            return _scrimmage(score, side, before.down, short, to_goal)
+        if not any(sign in words for sign in ("enforced", "placed at", "offsetting", "no play")):
+            return _scrimmage(score, side, before.down + 1, short, to_goal)
+    if end.down == 1 and (before.down != 1 or _fresh_series(row, words, start - to_goal, short)):
+        return _scrimmage(score, side, 1, _SERIES_YARDS, to_goal)
+    return _scrimmage(score, side, end.down, short, to_goal)
+
+
+def _changed_hands(row: Row, words: str) -> bool:
+    return "intercepted" in words or "blocked" in words or row.type_id in kinds.LOST_FUMBLES
+
+
+def _fresh_series(row: Row, words: str, gained: int, short: int) -> bool:
+    """Whether first down is followed by a new first down, short of the line, or is replayed."""
+    if "1st down" in words or _changed_hands(row, words):
+        return True
+    if gained >= 0 and _AUTOMATIC_FIRST_DOWN.search(words):
+        return "offsetting" not in words
+    stated = row.end.distance if row.end else None
+    return stated == _SERIES_YARDS != short and "no play" not in words and "between downs" in words
+
+
+def _scrimmage(
+    score: Score, side: Side, down: int | None, distance: int | None, to_goal: int | None
+) -> Situation:
+    if down is None or distance is None or not (1 <= down <= 4 and 1 <= distance <= 99):
         down = distance = None
-    elif to_goal:
-        # A distance of 0 is goal to go, or else inches.
-        distance = min(distance or (to_goal if to_goal <= 25 or down == 1 else 1), to_goal)
     return Situation(
         home_score=score.home,
         away_score=score.away,
         phase="scrimmage",
         possession=side,
         down=down,
-        distance=distance or None,
+        distance=min(distance, to_goal) if distance and to_goal else distance,
         yards_to_goal=to_goal,
     )
 
@@ -56,8 +140,8 @@ def holder(
     side = before.possession
     assert side is not None
     if kind == "penalty":
-        return side
-    if any(word in words for word in ("penalty", "fumble", "muff", "block", "onside", "on-side")):
+        return stated if stated and before.down == 4 and "no play" not in words else side
+    if any(word in words for word in _COMPLICATIONS):
         return stated
     if kind in _KICKS or row.type_id in kinds.INTERCEPTIONS:
         return (
@@ -68,6 +152,8 @@ def holder(
         gained = before.yards_to_goal - reached if reached else row.stat_yardage or 0
         if gained < before.distance and not (stated == side and "1st down" in words):
             return opponent(side)
+        if gained == row.stat_yardage and gained > before.distance:
+            return side
     return stated
 
 

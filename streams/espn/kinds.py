@@ -8,6 +8,7 @@ from streams.espn.shapes import Row
 END_OF_GAME = 66
 SAFETY = 20
 FIELD_GOAL_GOOD = 59
+FIELD_GOAL_MISSED = 60
 TOUCHDOWNS = frozenset({32, 34, 36, 37, 38, 39, 67, 68})
 DEFENSIVE_TOUCHDOWNS = frozenset({32, 34, 36, 37, 38, 39})
 INTERCEPTIONS = frozenset({6, 26, 36, 63})
@@ -17,7 +18,7 @@ _TYPES: dict[PlayKind, tuple[int, ...]] = {
     "run": (5, 68),
     "pass": (3, 4, 7, 24, 51, 67, 80, *INTERCEPTIONS),
     "punt": (14, 17, 30, 34, 37, 52),
-    "field_goal": (18, 38, 40, 41, FIELD_GOAL_GOOD, 60),
+    "field_goal": (18, 38, 40, 41, FIELD_GOAL_GOOD, FIELD_GOAL_MISSED),
     "kickoff": (12, 32, 53),
     "extra_point": (10, 43, 57, 61, 62),
     "two_point": (15, 16),
@@ -39,7 +40,7 @@ _KIND_OF_WORDS: list[tuple[re.Pattern[str], PlayKind]] = [
     (re.compile(r"\bpunts?\b"), "punt"),
     (re.compile(r"field goal|\bfg\b"), "field_goal"),
     (re.compile(r"\bpass\b|\bsacked\b|intercept"), "pass"),
-    (re.compile(r"\b(run|rush|scrambles|middle|end|tackle|guard|aborted)\b"), "run"),
+    (re.compile(r"\b(run|rush|scrambles|middle|end|tackle|guard|aborted|fumbles)\b"), "run"),
     (re.compile(r"penalty"), "penalty"),
 ]
 

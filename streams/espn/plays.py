@@ -3,7 +3,13 @@
 from datetime import datetime
 
 from engine.events import GameInfo, GameStatus, Phase, Play, PlayKind, Side, Situation, opponent
-from engine.rules import REGULATION_PERIODS, SAFETY_KICK_YARDS_TO_GOAL, half_of, nfl_rules
+from engine.rules import (
+    REGULATION_PERIODS,
+    ROUND_START_YARDS_TO_GOAL,
+    SAFETY_KICK_YARDS_TO_GOAL,
+    half_of,
+    nfl_rules,
+)
 from streams.documents import Report
 from streams.espn import ball, kinds
 from streams.espn.clock import GameClock
@@ -32,8 +38,9 @@ class PlayReader:
         self._final = status.status == "final"
         self._clock = GameClock(sides.college, rules.overtime_s)
         self._timeouts = Timeouts(sides, rules.overtime_timeouts, report)
-        self._keeper = ScoreKeeper()
+        self._keeper = ScoreKeeper(headline)
         self._half = 0
+        self._latest_facts: tuple[object, ...] = ()
         # How the latest snap of this half left the game.
         self._latest: Situation | None = None
 
@@ -48,14 +55,21 @@ class PlayReader:
         elif kind == "timeout":
             if self._timeouts.call(row):
                 self._stop(row, kind, self._keeper.score)
-        elif kind != "note":
+        elif kind != "note" and not self._repeats(row, kind):
             self._snap(row, kind, words)
             self._timeouts.settle_challenge(row)
+
+    def _repeats(self, row: Row, kind: PlayKind) -> bool:
+        """The same snap under a second id. Only a foul can leave the ball where it was."""
+        facts = row.text, row.start, row.end
+        repeats = facts == self._latest_facts and kind != "penalty" and row.start != row.end
+        self._latest_facts = facts
+        return repeats and bool(row.text)
 
     def _end_period(self, row: Row) -> None:
         score, period = self._keeper.score, row.period.number
         if period >= REGULATION_PERIODS:
-            if self._sides.college and period > REGULATION_PERIODS:
+            if self._alternates(row):
                 return
             # This row decides the game by its score, so the header must bear it out.
             if score.home != score.away and score != self._headline:
@@ -87,6 +101,8 @@ class PlayReader:
 
     def _snap(self, row: Row, kind: PlayKind, words: str) -> None:
         points = self._keeper.points_of(row, kind, words)
+        if self._alternates(row) and self._is_counted_already(row, kind, points):
+            return
         phase = self._phase(row, kind, points)
         side = self._snapper(row, phase, words)
         if side is None:
@@ -95,7 +111,7 @@ class PlayReader:
             return
         score, scored = self._score(row, words, points, phase, side)
         if phase == "scrimmage":
-            before = ball.scrimmage(score, side, row.start)
+            before = ball.at_snap(row, score, side, self._latest, self._sides.college)
         else:
             spot = ball.kickoff_spot(row, words, side) if kind == "kickoff" else None
             before = _dead_ball(score, phase, side, spot)
@@ -118,10 +134,24 @@ class PlayReader:
                 away_timeouts=self._timeouts.left("away"),
                 yards=ball.gain(row, words) if kind in _CARRIES and not turnover else None,
                 turnover=turnover,
+                under_review="under review" in words,
                 clock_stopped=ball.stops_clock(words) if kind in _CARRIES else None,
                 text=(row.text or "")[:2000].strip() or None,
             ),
         )
+
+    def _alternates(self, row: Row) -> bool:
+        return self._sides.college and row.period.number > REGULATION_PERIODS
+
+    def _is_counted_already(self, row: Row, kind: PlayKind, points: int) -> bool:
+        """A late row would pass for a new possession, and could end a college overtime."""
+        if points and self._keeper.is_behind(row):
+            self._report(f"play {row.id} is left out: its score belongs to an earlier overtime")
+            return True
+        after_score = self._latest is not None and self._latest.phase == "kickoff"
+        spot = ball.yards_to_goal(row.start, self._sides.at(row.start) or "home")
+        # A foul on a try that its touchdown's row has settled.
+        return kind == "penalty" and after_score and spot != ROUND_START_YARDS_TO_GOAL
 
     def _phase(self, row: Row, kind: PlayKind, points: int) -> Phase:
         """A foul between a score and the next kickoff belongs to the try or to that kickoff."""
@@ -134,9 +164,7 @@ class PlayReader:
         if latest is None:
             return "scrimmage" if has_down else "kickoff"
         # College rows carry a down even there.
-        trusts_down = not self._sides.college or (
-            row.period.number > REGULATION_PERIODS and latest.phase != "try"
-        )
+        trusts_down = not self._sides.college or (self._alternates(row) and latest.phase != "try")
         return "scrimmage" if has_down and trusts_down else latest.phase or "scrimmage"
 
     def _snapper(self, row: Row, phase: Phase, words: str) -> Side | None:
@@ -168,7 +196,7 @@ class PlayReader:
         """The situation at the whistle, and whether the same side has the ball or has scored."""
         score, side = self._keeper.score, before.possession
         assert side is not None
-        alternates = self._sides.college and row.period.number > REGULATION_PERIODS
+        alternates = self._alternates(row)
         if scored and scored.try_pending:
             return _dead_ball(score, "try", scored.side), scored.side == side
         if kind == "penalty" and before.phase != "scrimmage":
@@ -186,9 +214,10 @@ class PlayReader:
         holder = ball.holder(row, kind, words, before, stated)
         if holder is None or (alternates and holder != side):
             return _dead_ball(score, None, None), None if holder is None else False
-        changed = holder != side or kind in ("kickoff", "punt")
-        # An end with no team is a blank, whatever numbers it holds.
-        return ball.scrimmage(score, holder, row.end if stated else None, changed), holder == side
+        if holder != side or kind in ("kickoff", "punt"):
+            college = self._sides.college
+            return ball.after_handover(row, kind, words, score, holder, college), holder == side
+        return ball.after_same_possession(row, words, score, before, self._sides.college), True
 
     def _add(self, row: Row, play: Play) -> None:
         self.plays.append(play)

@@ -15,7 +15,9 @@ from streams.espn.shapes import Row
 _SNAPS_TO_BELIEVE = 3
 _KICK_GOOD = re.compile(r"extra point is good|kick\)|kick attempt good")
 _TWO_GOOD = re.compile(r"attempt succeeds|for two-point conversion|attempt successful")
-_TRIED = re.compile(r"extra point|two.point|\bpat\b|\bkick\b|\b2.?pt\b|(pass|rush|run) attempt")
+_TRY_FAILED = re.compile(
+    r"extra point is|attempt fails|\b(pat|kick|conversion|attempt) (failed|missed|blocked)"
+)
 _TOUCHDOWN = re.compile(r"for a td|touchdown")
 _POINTS_OF_NAME = {"touchdown": TOUCHDOWN_POINTS, "field-goal": 3, "safety": 2}
 
@@ -28,6 +30,9 @@ class Score(NamedTuple):
         if side == "home":
             return Score(min(self.home + points, MOST_POINTS), self.away)
         return Score(self.home, min(self.away + points, MOST_POINTS))
+
+    def reaches(self, other: "Score") -> bool:
+        return self.home >= other.home and self.away >= other.away
 
     def gain_since(self, earlier: "Score") -> tuple[Side, int] | None:
         """Who scored and how much, if just one side did."""
@@ -45,42 +50,72 @@ class Scored(NamedTuple):
 
 
 class ScoreKeeper:
-    def __init__(self) -> None:
+    def __init__(self, headline: Score | None) -> None:
         self.score = Score(0, 0)
+        self._headline = headline
+        # The last score that a scoring row bore out.
+        self._proven = self.score
         self._disputed: Score | None = None
         self._disputes = 0
+        # The side whose touchdown and try made the score, as its text tells them.
+        self._tried: Side | None = None
 
     def without_points(self, row: Row, may_have_risen: bool) -> None:
         stated = _stated(row)
-        if stated is None or stated == self.score:
+        if stated is None or stated == self.score or self._impossible(stated):
             self._disputed = None
             return
         self._disputes = self._disputes + 1 if stated == self._disputed else 1
         self._disputed = stated
-        risen = stated.home >= self.score.home and stated.away >= self.score.away
-        if (risen and may_have_risen) or self._disputes >= _SNAPS_TO_BELIEVE:
+        if may_have_risen and stated.reaches(self.score):
             self.score, self._disputed = stated, None
+        elif self._disputes >= _SNAPS_TO_BELIEVE:
+            overshot = self._headline and not self._headline.reaches(self.score)
+            if stated.reaches(self._proven) or overshot:
+                self.score, self._disputed = stated, None
 
     def with_points(
         self, row: Row, words: str, points: int, likely: Side, after_gap: bool
     ) -> tuple[Score, Scored]:
         """Moves the score on. Gives the score at the snap, and what was scored."""
         before, stated = self.score, _stated(row)
-        extra = _try_points(row, words) if points == TOUCHDOWN_POINTS else 0
-        worth = range(points, points + 3) if points == TOUCHDOWN_POINTS else (points,)
+        extra = _try_points(words) if points == TOUCHDOWN_POINTS else 0
         side, gained = likely, points + (extra or 0)
-        for base in (self.score, self._disputed):
-            gain = stated.gain_since(base) if stated and base else None
-            if base and gain and gain[1] in worth:
-                before, side = base, gain[0]
-                gained = max(gain[1], gained) if gain[1] == points else gain[1]
-                break
-        else:
-            implied = stated.plus(side, -gained) if stated else before
-            if after_gap and implied.home >= before.home and implied.away >= before.away:
-                before = implied
+        if shown := stated and self._shown(stated, points):
+            before, side, gain = shown
+            # The text can tell of the try before the score does.
+            gained = gained if gain == points else gain
+            self._proven = before.plus(side, gained)
+        elif stated and after_gap and not self._impossible(stated):
+            implied = stated.plus(side, -gained)
+            before = implied if implied.reaches(before) else before
         self.score, self._disputed = before.plus(side, gained), None
-        return before, Scored(side, points, extra is None and gained == TOUCHDOWN_POINTS)
+        self._tried = side if points == TOUCHDOWN_POINTS and extra is not None else None
+        attempt = row.point_after_attempt
+        tried = extra is not None or bool(attempt and attempt.id and attempt.value == 0)
+        return before, Scored(side, points, gained == TOUCHDOWN_POINTS and not tried)
+
+    def _shown(self, stated: Score, points: int) -> tuple[Score, Side, int] | None:
+        """The earlier score from which `stated` is this play's worth, who gained, and how much."""
+        worth = range(points, points + 3) if points == TOUCHDOWN_POINTS else (points,)
+        doubtful = () if self._impossible(stated) else (self._disputed, self._proven)
+        for base in filter(None, (self.score, *doubtful)):
+            gain = stated.gain_since(base)
+            if gain and gain[1] in worth:
+                return base, *gain
+        return None
+
+    def _impossible(self, stated: Score) -> bool:
+        """A try counted twice, or more than the header shows, unless that is itself behind."""
+        if stated.gain_since(self.score) in ((self._tried, 1), (self._tried, 2)):
+            return True
+        headline = self._headline
+        return bool(headline and headline.reaches(self.score) and not headline.reaches(stated))
+
+    def is_behind(self, row: Row) -> bool:
+        """Whether the row's score has been passed already."""
+        stated = _stated(row)
+        return stated is not None and stated != self.score and self.score.reaches(stated)
 
     def points_of(self, row: Row, kind: PlayKind, words: str) -> int:
         """What the row scored, not counting a try that is folded in."""
@@ -123,11 +158,8 @@ def _stated(row: Row) -> Score | None:
     return Score(home, away)
 
 
-def _try_points(row: Row, words: str) -> int | None:
-    """None while the row tells of no try."""
-    attempt = row.point_after_attempt
-    if attempt and attempt.id and attempt.value in (0, 1, 2):
-        return attempt.value
+def _try_points(words: str) -> int | None:
+    """None while the text tells of no try. `pointAfterAttempt.value` is 2 on some that failed."""
     since = _TOUCHDOWN.split(words)[-1]
     # A try that a foul wiped out is taken again.
     since = since.rpartition("no play")[2]
@@ -135,4 +167,4 @@ def _try_points(row: Row, words: str) -> int | None:
         return 1
     if _TWO_GOOD.search(since):
         return 2
-    return 0 if _TRIED.search(since) else None
+    return 0 if _TRY_FAILED.search(since) else None

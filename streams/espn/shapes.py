@@ -18,6 +18,7 @@ class Spot(Shape, frozen=True):
     distance: int | None = None
     # From the home side's goal line.
     yard_line: int | None = None
+    yards_to_endzone: int | None = None
 
 
 class Period(Shape, frozen=True):

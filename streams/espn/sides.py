@@ -18,6 +18,12 @@ _ESPN_CODE = {
     "sl": "stl",
     "was": "wsh",
 }
+_COLLEGE_NAME = {
+    "connecticut": "uconn",
+    "massachusetts": "umass",
+    "tennmartin": "utmartin",
+    "utsanantonio": "utsa",
+}
 
 
 class Sides:
@@ -45,9 +51,9 @@ def _likeness(name: str, team: Team, college: bool) -> int:
         return 3
     if not college:
         return 3 * (_ESPN_CODE.get(said) == code)
-    if any(_shortens(said, known) for known in names):
+    if _COLLEGE_NAME.get(said) in names or any(_shortens(said, known) for known in names):
         return 2
-    return int(any(_shortens(known, said) for known in (code, *names)))
+    return int(any(known and said.startswith(known) for known in names))
 
 
 def _letters(text: str | None) -> str:

@@ -1,7 +1,9 @@
 """Reads ESPN's summary of one game, bare or in its `gamepackageJSON` wrapper."""
 
+import json
 import re
 from codecs import BOM_UTF8
+from itertools import pairwise
 
 import msgspec
 
@@ -55,7 +57,7 @@ def read_summary(content: bytes, report: Report, league: str | None = None) -> G
     reader = PlayReader(
         Sides(home.team, away.team, key.league), info, status, headline, report_of_game
     )
-    for row in _in_periods(_rows(summary.drives or Drives(), report_of_game)):
+    for row in _in_order(_rows(summary.drives or Drives(), report_of_game), key.league):
         reader.read(row)
     plays = sorted(reader.plays, key=lambda play: play.order)
     return GameDocument(key, info, plays, status, reader.snapped_at_s)
@@ -65,12 +67,22 @@ def _decode(content: bytes) -> Summary:
     if len(content) > MAX_DOCUMENT_BYTES:
         raise DocumentError(f"the ESPN summary is over the limit of {MAX_DOCUMENT_BYTES} bytes")
     try:
-        summary = _summary_decoder.decode(content.removeprefix(BOM_UTF8))
+        summary = _decode_json(content.removeprefix(BOM_UTF8))
     except msgspec.ValidationError as error:
         raise DocumentError(f"this is not an ESPN game summary: {error}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise DocumentError(f"the ESPN summary is cut off or is not UTF-8 JSON: {error}") from error
     return summary.package or summary
+
+
+def _decode_json(content: bytes) -> Summary:
+    try:
+        return _summary_decoder.decode(content)
+    except msgspec.DecodeError:
+        if b"NaN" not in content:
+            raise
+    # Summaries saved through sportsdataverse hold NaN, which only the slower parser takes.
+    return _summary_decoder.decode(msgspec.json.encode(json.loads(content)))
 
 
 def _key(header: Header, fallback: str | None) -> GameKey:
@@ -159,8 +171,17 @@ def _rows(drives: Drives, report: Report) -> list[Row]:
     return list(rows.values())
 
 
-def _in_periods(rows: list[Row]) -> list[Row]:
-    """Moves a row that is listed among another period's. Overtimes' numbers are not reliable."""
-    overtime = REGULATION_PERIODS + 1
-    first = next((at for at, row in enumerate(rows) if row.period.number < overtime), 0)
-    return sorted(rows[first:] + rows[:first], key=lambda row: min(row.period.number, overtime))
+def _in_order(rows: list[Row], league: str) -> list[Row]:
+    """As listed, but each in its own period. College overtimes' numbers are not reliable."""
+    by_period = sorted(rows, key=lambda row: row.period.number)
+    overtime = [row for row in rows if row.period.number > REGULATION_PERIODS]
+    if league != "cfb" or not overtime:
+        return by_period
+    # Either the listing or the ids can be out of order there. The running score tells which.
+    by_id = sorted(overtime, key=lambda row: (len(str(row.id)), str(row.id)))
+    return by_period[: -len(overtime)] + min(overtime, by_id, key=_score_falls)
+
+
+def _score_falls(rows: list[Row]) -> int:
+    totals = [(row.home_score or 0) + (row.away_score or 0) for row in rows]
+    return sum(later < earlier for earlier, later in pairwise(totals))
