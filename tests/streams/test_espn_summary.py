@@ -19,7 +19,7 @@ RUN, PASS, INCOMPLETE, PENALTY, TIMEOUT, KICKOFF, PUNT = 5, 24, 3, 8, 21, 53, 52
 RUSHING_TOUCHDOWN, PICK_SIX, END_OF_GAME = 68, 36, 66
 STATES = {"STATUS_SCHEDULED": "pre", "STATUS_IN_PROGRESS": "in", "STATUS_DELAYED": "in"}
 # ESPN lists these overtimes out of order, by position and by id alike, or with junk scores.
-SCRAMBLED_OVERTIMES = {"401269376", "401403935", "401404065", "401426533", "401426553"}
+SCRAMBLED_OVERTIMES = {"401269376", "401403935", "401404065", "401426553"}
 
 
 def spot(team, down, distance, yard_line):
