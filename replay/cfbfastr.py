@@ -6,6 +6,7 @@ come from ESPN's college feed, and are often stale.
 
 import re
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,7 +17,7 @@ from engine.rules import TIMEOUTS_PER_HALF
 from engine.wire import GameKey
 from replay.cells import ColumnType
 from replay.files import InputError, Report
-from replay.game_table import GameTable
+from replay.game_table import GameTable, usual_value
 from replay.history import past_game
 from replay.rows import Row, Scores
 from replay.tables import Table
@@ -106,16 +107,15 @@ class CollegePlayByPlay(GameTable):
 
 
 def _game_info(records: list[Any]) -> GameInfo:
-    def first(name: str) -> Any:
-        return next((v for record in records if (v := getattr(record, name)) is not None), None)
+    usual = partial(usual_value, records)
 
     fields = {
         "revision": 0,
-        "home_team": first("home"),
-        "away_team": first("away"),
-        "season": first("season") or first("year"),
-        "postseason": first("season_type") == "postseason",
-        "neutral_site": bool(first("neutral_site")),
+        "home_team": usual("home"),
+        "away_team": usual("away"),
+        "season": usual("season") or usual("year"),
+        "postseason": usual("season_type") == "postseason",
+        "neutral_site": bool(usual("neutral_site")),
     }
     return msgspec.convert(fields, GameInfo)
 

@@ -1,9 +1,10 @@
 """A table of many games' rows, whatever its layout."""
 
 from abc import ABC, abstractmethod
-from collections import namedtuple
+from collections import Counter, namedtuple
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,6 +15,12 @@ from engine.wire import GameKey, RefusedError, game_key
 from replay.files import InputError, Report
 from replay.listing import Listing
 from streams.documents import GameDocument
+
+
+def usual_value(records: list[Any], name: str) -> Any:
+    """Of a column that should be the same on all of a game's rows, so that no one cell decides."""
+    counts = Counter(map(attrgetter(name), records))
+    return next((value for value, _ in counts.most_common() if value is not None), None)
 
 
 class GameTable(ABC):

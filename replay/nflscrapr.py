@@ -43,6 +43,7 @@ _GAME_ID = r"^\d{10}$"
 _FIRST_PLAYOFF_DAY, _FIRST_DAY_OF_A_SEASON = "0104", "0701"
 _TIMEOUT = r"(?i)^timeout #\d"
 _NOTE = r"(?i)^(two-minute warning|\*+ ?play under review|the game has)"
+_OPENS_WITH_A_FOUL = r"(?i)^(\([^)]*\) *)*penalty on"
 _TYPES = {str: pl.String(), int: pl.Int64(), float: pl.Float64(), bool: pl.Boolean()}
 
 
@@ -56,13 +57,15 @@ def is_nflscrapr(table: Table) -> bool:
 
 
 def _is_older(table: Table) -> bool:
-    names = {"gameid", "yrdline100", "posteamscore", "defteamscore", "playtype", "hometeam"}
-    return len(names & table.columns.keys()) > len(names) // 2
+    """Its other names are nflverse's without the underscores."""
+    own = {"yrdline100", "timesecs", "defensiveteam"}
+    return bool(own & table.spelling(own).columns.keys()) or "posteamscore" in table.columns
 
 
 class ScrapedPlayByPlay(PlayByPlay):
     def _select(self, table: Table, report: Report) -> pl.DataFrame:
         if _is_older(table):
+            table = table.spelling(_OLDER_REQUIRED | _OLDER_OPTIONAL)
             table.require(_OLDER_REQUIRED, "nflscrapR play-by-play")
             frame = _restated(table.select(_OLDER_REQUIRED | _OLDER_OPTIONAL, report))
         else:
@@ -100,6 +103,8 @@ def _restated(older: pl.DataFrame) -> pl.DataFrame:
     kind, own = pl.col("playtype").str.to_lowercase(), pl.col("posteam")
     is_try = pl.col("two_point_conv_result").is_not_null()
     # Whatever nflscrapR cannot classify, it calls a run.
+    only_a_foul = (kind == "run") & pl.col("desc").str.contains(_OPENS_WITH_A_FOUL)
+    kind = pl.when(only_a_foul).then(pl.lit("no play")).otherwise(kind)
     is_note = (kind == "run") & pl.col("down").is_null() & ~is_try
     fumble_lost = (pl.col("recfumbteam").str.to_uppercase() != own.str.to_uppercase()).fill_null(
         False

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +14,7 @@ from engine.rules import REGULATION_PERIODS, TIMEOUTS_PER_HALF, half_of, nfl_rul
 from engine.wire import GameKey
 from replay.cells import ColumnType
 from replay.files import InputError, Report
-from replay.game_table import GameTable
+from replay.game_table import GameTable, usual_value
 from replay.history import past_game
 from replay.listing import kickoff_time_s
 from replay.rows import Row, Scores
@@ -130,23 +131,22 @@ def _read_game(game_id: str, records: list[Any], report: Report) -> GameDocument
 
 
 def _game_info(game_id: str, records: list[Any], report: Report) -> GameInfo:
-    def first(name: str) -> Any:
-        return next((v for record in records if (v := getattr(record, name)) is not None), None)
+    usual = partial(usual_value, records)
 
     def line(name: str, kind: Any) -> Any:
         try:
-            return msgspec.convert(first(name), kind | None)
+            return msgspec.convert(usual(name), kind | None)
         except msgspec.ValidationError:
-            report(f"{name} {first(name)} is impossible, and is taken as unknown")
+            report(f"{name} {usual(name)} is impossible, and is taken as unknown")
             return None
 
     fields = {
         "revision": 0,
-        "home_team": (first("home_team") or "").upper(),
-        "away_team": (first("away_team") or "").upper(),
-        "season": first("season") or (int(game_id[:4]) if game_id[:4].isdecimal() else None),
-        "postseason": first("season_type") == "post",
-        "neutral_site": first("location") == "neutral",
+        "home_team": (usual("home_team") or "").upper(),
+        "away_team": (usual("away_team") or "").upper(),
+        "season": usual("season") or (int(game_id[:4]) if game_id[:4].isdecimal() else None),
+        "postseason": usual("season_type") == "post",
+        "neutral_site": usual("location") == "neutral",
         "spread": line("spread_line", Spread),
         "total": line("total_line", Total),
     }

@@ -14,7 +14,7 @@ from models.bundle import Models
 from replay.files import Report
 from replay.script import Cue, Script, all_at_once, as_run, in_turn
 
-_UNPACED_BATCH = 256
+_LARGEST_BATCH = 256
 
 
 class Publisher(Protocol):
@@ -69,7 +69,7 @@ def run_scripts(
     last_script_of = {key: index for index, script in enumerate(scripts) for key in script.games}
     for index, script in enumerate(scripts):
         cues = iter(script.cues())
-        while batch := list(islice(cues, _UNPACED_BATCH)):
+        while batch := list(islice(cues, _LARGEST_BATCH)):
             yield updates_for(batch)
         for key in script.games:
             if last_script_of[key] == index:
@@ -77,7 +77,16 @@ def run_scripts(
 
 
 def _when_due(cues: Iterable[Cue], speed: float) -> Iterator[list[Cue]]:
+    """Whatever is due goes together, so that a replay that falls behind catches up."""
     started_s = time.monotonic()
+    batch: list[Cue] = []
     for cue in cues:
-        time.sleep(max(started_s + cue.due_s / speed - time.monotonic(), 0))
-        yield [cue]
+        due_at_s = started_s + cue.due_s / speed
+        if batch and (time.monotonic() < due_at_s or len(batch) == _LARGEST_BATCH):
+            yield batch
+            batch = []
+        if (wait_s := due_at_s - time.monotonic()) > 0:
+            time.sleep(wait_s)
+        batch.append(cue)
+    if batch:
+        yield batch

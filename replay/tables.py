@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -34,6 +34,12 @@ class Table:
     def require(self, names: Collection[str], layout: str) -> None:
         if missing := [name for name in names if name not in self.columns]:
             raise InputError(f"{self.path} lacks columns that {layout} needs: {', '.join(missing)}")
+
+    def spelling(self, names: Collection[str]) -> "Table":
+        """With those names for the columns that differ from them only in word breaks."""
+        wanted = {name.replace("_", ""): name for name in names}
+        columns = {wanted.get(name.replace("_", ""), name): c for name, c in self.columns.items()}
+        return replace(self, columns=columns)
 
     def select(
         self, types: Mapping[str, ColumnType], report: Report, *, drop_bad_rows: bool = False

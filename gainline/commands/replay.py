@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from engine.events import GameInfo
-from engine.updates import ReturnRisk, State, Update
+from engine.updates import ReturnRisk, State, Update, WinProbability
 from engine.wire import Event, GameKey, RefusedError, encode, game_key
 from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
@@ -53,7 +53,7 @@ def run(options: Namespace) -> None:
             if table:
                 table.add(updates)
             if summary:
-                summary.add(updates if in_detail or speed else _results(updates))
+                summary.add(updates if in_detail else _headlines(updates, live=bool(speed)))
     if table:
         frame = play_frame(table)
         write_table(frame, options.out)
@@ -114,8 +114,10 @@ def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]
         yield updates
 
 
-def _results(updates: list[Update]) -> list[Update]:
+def _headlines(updates: list[Update], live: bool) -> list[Update]:
     """All that a summary of many games needs, so that it does not hold a season's updates."""
+    if live:
+        return [u for u in updates if isinstance(u, State | WinProbability | ReturnRisk)]
     present = {(u.league, u.game): u for u in updates if isinstance(u, State) and u.current}
     return [*(u for u in updates if isinstance(u, ReturnRisk)), *present.values()]
 

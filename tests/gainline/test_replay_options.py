@@ -1,0 +1,39 @@
+"""Seeking, faults and downloads, as a user types them."""
+
+import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.served import gainline, json_lines
+
+SAMPLE = ("samples", "--game", "2017020500")
+
+
+def test_the_seed_decides_the_faults_and_the_result_stands(tmp_path):
+    first, again, other = (gainline("convert", *SAMPLE, "--faults", "--seed", n) for n in (1, 1, 2))
+    assert first.stdout == again.stdout != other.stdout
+    assert "simulated faults" in first.stderr
+    (tmp_path / "spoilt").write_text(first.stdout)
+    assert gainline("replay", tmp_path).stdout == gainline("replay", *SAMPLE).stdout
+
+
+def test_nothing_before_the_moment_is_current():
+    updates = json_lines(gainline("replay", *SAMPLE, "--from", "Q3 7:30", "--json").stdout)
+    first = next(update for update in updates if update["current"])
+    assert first["period"] == 3
+    assert 400 < first["clock_s"] <= 450
+
+
+def test_a_game_is_downloaded_and_then_replays_offline(data, tmp_path):
+    (tmp_path / "pbp").mkdir()
+    (tmp_path / "pbp/play_by_play_2024.parquet").symlink_to(data / "nfl/pbp/pbp_2024.parquet")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        env = os.environ | {"GAINLINE_CACHE": str(tmp_path / "cache"), "no_proxy": "*"}
+        env["GAINLINE_NFLVERSE_URL"] = f"http://127.0.0.1:{server.server_port}"
+        online = gainline("replay", "nfl:2024_22_KC_PHI", env=env).stdout
+        server.shutdown()
+    assert online.startswith("2024_22_KC_PHI: KC 22, PHI 40, final\n")
+    assert gainline("replay", "nfl:2024_22_KC_PHI", env=env).stdout == online
