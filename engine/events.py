@@ -77,6 +77,7 @@ class GameInfo(Fact, frozen=True, kw_only=True, tag="game"):
     away_team: Name
     season: Season
     postseason: bool = False
+    preseason: bool = False
     neutral_site: bool = False
     spread: Spread | None = None
     total: Total | None = None

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 PERIOD_S = 900
 REGULATION_PERIODS = 4
@@ -52,10 +53,14 @@ class Rules(Struct, frozen=True):
     must_go_for_two_from: int | None = None
     tries_only_from: int | None = None
     last_new_timeout_in: int | None = None
+    plays_overtime: bool = True
 
 
-def rules_for(league: str, season: int, postseason: bool) -> Rules:
-    return college_rules(season) if league == "cfb" else nfl_rules(season, postseason)
+def rules_for(league: str, season: int, postseason: bool, preseason: bool = False) -> Rules:
+    if league == "cfb":
+        return college_rules(season)
+    rules = nfl_rules(season, postseason)
+    return replace(rules, plays_overtime=False) if preseason and season >= 2021 else rules
 
 
 @cache
@@ -65,6 +70,7 @@ def college_rules(season: int) -> Rules:
         overtime_s=0,
         overtime_timeouts=1,
         ties_stand=season < 1996,
+        plays_overtime=season >= 1996,
         kickoff_yards_to_goal=_in_force(_COLLEGE_KICKOFF_YARDS_TO_GOAL, season),
         touchback_yards_to_goal=_in_force(_COLLEGE_TOUCHBACK_YARDS_TO_GOAL, season),
         must_go_for_two_from=_in_force(_COLLEGE_MUST_GO_FOR_TWO_FROM, season),

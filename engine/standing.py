@@ -47,7 +47,7 @@ def _premature(final: GameState, last: Step | None, rules: Rules) -> bool:
     if last is None or last.play is None:
         return False
     state, overtime = last.after, last.after.period > REGULATION_PERIODS
-    if tied and (not overtime or state.ball.stage == "toss"):
+    if tied and rules.plays_overtime and (not overtime or state.ball.stage == "toss"):
         return True
     if tied and (last.play.clock_s or 0) > _TIE_POSSIBLE_WITHIN_S:
         return True

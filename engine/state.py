@@ -40,7 +40,7 @@ class Setup(Struct, frozen=True):
 def setup_for(league: str, info: GameInfo | None) -> Setup:
     if info is None:
         return Setup(league, rules_for(league, LATEST_RULES_SEASON, postseason=False))
-    rules = rules_for(league, info.season, info.postseason)
+    rules = rules_for(league, info.season, info.postseason, info.preseason)
     return Setup(league, rules, info.season, info.neutral_site, info.spread, info.total, info)
 
 

@@ -73,7 +73,8 @@ def _after_period(state: GameState, play: Play, rules: Rules) -> GameState:
         play.period > REGULATION_PERIODS and not rules.ties_stand
     ):
         return replace(state, period=state.period + 1, clock_s=PERIOD_S)
-    if play.period == REGULATION_PERIODS and state.home_score == state.away_score:
+    tied = state.home_score == state.away_score
+    if play.period == REGULATION_PERIODS and tied and rules.plays_overtime:
         toss = Ball("toss", last_attacker)
         return _new_half(state, toss, rules.overtime_s, rules.overtime_timeouts)
     return replace(state, ball=Ball("over", last_attacker))

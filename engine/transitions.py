@@ -92,7 +92,7 @@ def _at_whistle(before: GameState, play: Play, seen: Situation, rules: Rules) ->
         start = before.possession_start_yards_to_goal
     else:
         start = ball.yards_to_goal if ball.known else None
-    after = replace(
+    return replace(
         before,
         pace=_pace(before.ball, play, ball),
         ball=ball,
@@ -100,7 +100,6 @@ def _at_whistle(before: GameState, play: Play, seen: Situation, rules: Rules) ->
         away_score=seen.away_score,
         possession_start_yards_to_goal=start,
     )
-    return after
 
 
 def keeps_possession(before: Ball, play: Play, after: Ball) -> bool:

@@ -1,25 +1,7 @@
-"""NFL clubs that sources spell in more than one way."""
+"""Which side a table's code for a team stands for."""
 
 from engine.events import Side
-
-_ALIASES = {
-    "ARZ": "ARI",
-    "BLT": "BAL",
-    "CLV": "CLE",
-    "HST": "HOU",
-    "JAC": "JAX",
-    "LAR": "LA",
-    "SL": "LA",
-    "STL": "LA",
-    "OAK": "LV",
-    "SD": "LAC",
-    "WSH": "WAS",
-}
-
-
-def franchise(code: str) -> str:
-    upper = code.upper()
-    return _ALIASES.get(upper, upper)
+from streams.teams import franchise
 
 
 def side_of(code: str | None, home_team: str, away_team: str) -> Side | None:

@@ -42,8 +42,8 @@ def await_ready(process):
 
 
 @contextmanager
-def worker(mosquitto, redis_server):
-    with running("run", "--mqtt", mosquitto.url, "--redis", redis_server.url) as process:
+def worker(mosquitto, redis_server, *options):
+    with running("run", "--mqtt", mosquitto.url, "--redis", redis_server.url, *options) as process:
         await_ready(process)
         yield process
 

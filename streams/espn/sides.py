@@ -6,18 +6,8 @@ from functools import lru_cache
 
 from engine.events import Side
 from streams.espn.shapes import Spot, Team
+from streams.teams import franchise
 
-# The league's scorers write the play text, with their own codes.
-_ESPN_CODE = {
-    "arz": "ari",
-    "blt": "bal",
-    "clv": "cle",
-    "hst": "hou",
-    "jac": "jax",
-    "la": "lar",
-    "sl": "stl",
-    "was": "wsh",
-}
 _COLLEGE_NAME = {
     "connecticut": "uconn",
     "massachusetts": "umass",
@@ -50,7 +40,8 @@ def _likeness(name: str, team: Team, college: bool) -> int:
     if said in (code, _letters(team.name), *names):
         return 3
     if not college:
-        return 3 * (_ESPN_CODE.get(said) == code)
+        # The league's scorers write the play text, with their own codes.
+        return 3 * (franchise(said) == franchise(code))
     if _COLLEGE_NAME.get(said) in names or any(_shortens(said, known) for known in names):
         return 2
     return int(any(known and said.startswith(known) for known in names))

@@ -22,6 +22,7 @@ MAX_DOCUMENT_BYTES = 32 * 2**20
 MAX_ROWS = 4000
 _LEAGUE_BY_SLUG = {"nfl": "nfl", "college-football": "cfb"}
 _LEAGUE_BY_UID = {"s:20~l:28": "nfl", "s:20~l:23": "cfb"}
+_PRESEASON = 1
 _POSTSEASON = 3
 _HELD_UP = re.compile("DELAY|POSTPONED|CANCEL|SUSPENDED|ABANDONED|FORFEIT")
 _OPENS_AN_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
@@ -116,6 +117,7 @@ def _info(
         away_team=(away.abbreviation or away.display_name or str(away.id))[:64],
         season=header.season.year,
         postseason=header.season.type == _POSTSEASON,
+        preseason=header.season.type == _PRESEASON,
         neutral_site=bool(header.competitions[0].neutral_site),
         spread=spread,
         total=total,

@@ -80,6 +80,7 @@ def document_of(
         "away_name": _full_name(summary.away),
         "season": summary.season.year,
         "postseason": summary.season.type == "PST",
+        "preseason": summary.season.type == "PRE",
         "neutral_site": bool(header.neutral_site),
     }
     try:

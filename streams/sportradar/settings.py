@@ -16,7 +16,7 @@ class SportradarSettings:
     league: str
     # Empty means every game that the stream tells of.
     games: tuple[str, ...] = ()
-    access: str = "trial"
+    access: str = "production"
     base_url: str = API_ROOT
     game_as: str | None = None
     # Three heartbeats.

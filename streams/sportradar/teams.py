@@ -2,20 +2,16 @@
 
 from engine.events import Side
 from streams.sportradar.shapes import Summary, Team
+from streams.teams import franchise
 
-# Play text may spell a team the league's way.
-_ALIAS_OF_CODE = {
-    **{"ARZ": "ARI", "BLT": "BAL", "CLV": "CLE", "HST": "HOU"},
-    **{"JAX": "JAC", "LAR": "LA", "SL": "STL", "WSH": "WAS"},
-}
 _NFL_TEAMS = frozenset(
     {
         *("ARI Cardinals", "ATL Falcons", "BAL Ravens", "BUF Bills", "CAR Panthers", "CHI Bears"),
         *("CIN Bengals", "CLE Browns", "DAL Cowboys", "DEN Broncos", "DET Lions", "GB Packers"),
-        *("HOU Texans", "IND Colts", "JAC Jaguars", "KC Chiefs", "LA Rams", "LAC Chargers"),
+        *("HOU Texans", "IND Colts", "JAX Jaguars", "KC Chiefs", "LA Rams", "LAC Chargers"),
         *("LV Raiders", "MIA Dolphins", "MIN Vikings", "NE Patriots", "NO Saints", "NYG Giants"),
-        *("NYJ Jets", "OAK Raiders", "PHI Eagles", "PIT Steelers", "SD Chargers", "SEA Seahawks"),
-        *("SF 49ers", "STL Rams", "TB Buccaneers", "TEN Titans", "WAS Commanders"),
+        *("NYJ Jets", "PHI Eagles", "PIT Steelers", "SEA Seahawks"),
+        *("SF 49ers", "TB Buccaneers", "TEN Titans", "WAS Commanders"),
     }
 )
 
@@ -49,5 +45,5 @@ def _only(home: bool, away: bool) -> Side | None:
 
 
 def _alias(code: str | None) -> str:
-    code = (code or "").strip(" .").upper()
-    return _ALIAS_OF_CODE.get(code, code)
+    # Play text may spell a team the league's way.
+    return franchise((code or "").strip(" ."))

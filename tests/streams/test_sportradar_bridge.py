@@ -212,14 +212,14 @@ async def test_the_whole_game_is_sent_again(vendor, entries, monkeypatch):
 
 async def test_requests_keep_to_the_trial_rate_and_to_retry_after(vendor):
     vendor.always, vendor.retry_after = {"subscribe": 429, "rest": 429}, "1.5"
-    async with following(vendor, league="cfb", between_requests_s=None):
+    async with following(vendor, league="cfb", access="trial", between_requests_s=None):
         await until(lambda: len(vendor.requests) >= 2)
     assert all(b[2] - a[2] >= 1.5 for a, b in pairwise(vendor.requests))
     assert {path for _, path, _ in vendor.requests} == {
         "/ncaafb/trial/stream/en/events/subscribe",
         f"/ncaafb/trial/v7/en/games/{vendor.header['id']}/pbp.json",
     }
-    assert settings_for(vendor, between_requests_s=None).request_spacing_s >= 1
+    assert settings_for(vendor, access="trial", between_requests_s=None).request_spacing_s >= 1
 
 
 async def test_neither_key_nor_token_shows_anywhere(vendor, entries, caplog):
