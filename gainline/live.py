@@ -86,7 +86,8 @@ async def live_show(urls: Urls | None, models: Models, run: str) -> AsyncIterato
             folder = stack.enter_context(TemporaryDirectory(prefix="gainline-"))
             store = EmbeddedStore(Path(folder) / "journal.jsonl")
         stack.push_async_callback(store.close)
-        group, tasks = await stack.enter_async_context(asyncio.TaskGroup()), []
+        group = await stack.enter_async_context(asyncio.TaskGroup())
+        tasks: list[asyncio.Task[None]] = []
         stack.callback(lambda: [task.cancel() for task in tasks])
         if not urls:
             publisher = inbox = EmbeddedInbox()
