@@ -134,7 +134,7 @@ class Deletion(Fact, frozen=True, kw_only=True, tag="delete"):
 
 
 class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
-    """Where the game stands. A final carries the official score."""
+    """Where the game stands, and the score by the scoreboard. A final must give it."""
 
     status: Status
     home_score: Score | None = None
@@ -145,8 +145,8 @@ class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
         scores = self.home_score, self.away_score
         if self.status == "final" and None in scores:
             raise ValueError("a final needs `home_score` and `away_score`")
-        if self.status != "final" and any(scores):
-            raise ValueError("only a final carries a score; before that, plays do")
+        if scores.count(None) == 1:
+            raise ValueError("give both `home_score` and `away_score`, or neither")
 
 
 FeedEvent = GameInfo | Play | Deletion | GameStatus

@@ -82,7 +82,7 @@ def _state(scored: ScoredStep, at: Moment, models_id: str, in_sample: bool) -> S
         and (overtime or 0) >= (rules.must_go_for_two_from or inf),
         home_score=state.home_score,
         away_score=state.away_score,
-        phase=ball.stage,
+        phase=None if ball.stage == "toss" and not ball.known else ball.stage,
         possession=None if ball.stage in ("toss", "over") else possession,
         down=ball.down or None if ball.known else None,
         distance=ball.distance or None if ball.known else None,

@@ -50,4 +50,5 @@ def snapshot(
         and (unanswerable or rules.overtime is Overtime.MODIFIED),
         field_goal_wins=overtime and lead > -3 and unanswerable,
         ties_stand=rules.ties_stand,
+        overtime_in_rounds=rules.overtime is Overtime.IN_ROUNDS,
     )

@@ -15,6 +15,9 @@ def standing_step(status: GameStatus | None, last: Step | None, rules: Rules) ->
     state = last.after if last else PREGAME
     flags = unknowns(state) if last else ("no_plays",)
     said = status.status if status else "scheduled"
+    if status and said != "final" and (ahead := _scoreboard_ahead(state, status)):
+        flags = (*unknowns(ahead), "plays_behind", *(() if last else flags))
+        return Step(None, ahead, ahead, "delayed" if said == "delayed" else "in_progress", flags)
     if last and said not in ("final", "delayed"):
         return None
     # A game said to be under way, with no play to show for it, has been held up.
@@ -25,6 +28,21 @@ def standing_step(status: GameStatus | None, last: Step | None, rules: Rules) ->
             return Step(None, state, final, "final", flags)
         standing, flags = "in_progress", (*flags, "final_disputed")
     return Step(None, state, state, standing, flags)
+
+
+def _scoreboard_ahead(state: GameState, status: GameStatus) -> GameState | None:
+    """The scoreboard has points that no play has brought yet, so the ball's place is old too."""
+    home, away = status.home_score or 0, status.away_score or 0
+    ahead = home >= state.home_score and away >= state.away_score and (home, away) != _score(state)
+    if not ahead or state.ball.stage == "over":
+        return None
+    return replace(
+        state,
+        ball=Ball("toss", state.ball.attacker, known=False),
+        home_score=home,
+        away_score=away,
+        possession_start_yards_to_goal=None,
+    )
 
 
 def _final_state(state: GameState, status: GameStatus) -> GameState:

@@ -21,6 +21,7 @@ Flag = Literal[
     "no_plays",
     "final_disputed",
     "under_review",
+    "plays_behind",
 ]
 TOUCHDOWN_POINTS = 6
 

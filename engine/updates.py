@@ -49,7 +49,7 @@ class State(Update, kw_only=True, tag="state"):
     must_go_for_two: bool
     home_score: int
     away_score: int
-    phase: Stage
+    phase: Stage | None
     possession: Side | None
     down: int | None
     distance: int | None

@@ -9,8 +9,16 @@ _PROBLEMS_SHOWN = 50
 _WORTH_A_BAR = 2000
 
 
+class _Notes(logging.Handler):
+    """Writes to standard error as it is now, which a live view redirects to above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in self.format(record).splitlines():
+            note(line)
+
+
 def start_logging() -> None:
-    logging.basicConfig(format="gainline: %(message)s", level=logging.WARNING)
+    logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[_Notes()])
     logging.getLogger("streams").setLevel(logging.INFO)
 
 

@@ -72,7 +72,8 @@ def parse_situation(fields: dict[str, Any]) -> Situation:
     if "clock" in given:
         given["clock_s"] = _clock_s(given.pop("clock"))
     scored = any(str(given.get(name, 0)) != "0" for name in ("home_score", "away_score"))
-    if scored and not {"period", "clock_s"} <= given.keys():
+    has_no_clock = str(given.get("league")).lower() == "cfb" and "overtime_possession" in given
+    if scored and not {"period", *(() if has_no_clock else ("clock_s",))} <= given.keys():
         raise msgspec.ValidationError("a score means little without `period` and `clock`")
     for name in given.keys() & {"league", "possession", "opening_receiver"}:
         given[name] = given[name].lower()

@@ -35,6 +35,8 @@ def lead(state: State, home_margin: int) -> str:
 def situation(state: State) -> str:
     if state.status != "in_progress":
         return state.status
+    if state.phase is None:
+        return "plays are missing"
     side = team(state, state.possession)
     if state.phase != "scrimmage":
         return {"kickoff": f"{side} to kick off", "try": f"{side} try"}.get(

@@ -37,6 +37,7 @@ class Snapshot(Struct, frozen=True, kw_only=True, gc=False):
     touchdown_wins: bool
     field_goal_wins: bool
     ties_stand: bool
+    overtime_in_rounds: bool
 
 
 # The first columns place and bound the output distributions; the network learns from the rest.
@@ -68,7 +69,9 @@ def football_features(state: Snapshot) -> tuple[float, ...]:
     expired = 0.5 - 0.5 * tanh(spare_s / 3) if state.since_snap_s and stage != "try" else 0.0
     game_s = half_s + (1800 if period <= 2 else 0)
     if overtime and not state.ties_stand:
-        half_s, game_s, snap_half_s, expired = 900.0, 900.0, 900.0, 0.0
+        # No clock can end it. A college round plays like a game's last drive, which is learnt well.
+        half_s = game_s = snap_half_s = 150.0 if state.overtime_in_rounds else 900.0
+        expired = 0.0
     time_left = game_s / _GAME_S
     root_time = sqrt(time_left + 0.004)
     late, closing = exp(-game_s / 600), exp(-half_s / 120)

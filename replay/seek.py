@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from engine.events import Play
+from engine.events import GameInfo, Play
 from engine.frames import Frame
+from engine.overtime import overtime_number
 from engine.rules import PERIOD_S, REGULATION_PERIODS
+from engine.state import PREGAME, setup_for
+from engine.transitions import advance
 from engine.wire import GameKey
 from replay.files import InputError, Report
 from replay.script import Cue, Script, game_by_game, shifted
@@ -57,6 +60,7 @@ def _seek(moment: Moment, report: Report, key: GameKey, cues: Iterable[Cue]) -> 
     # A play's frames come before it, so the latest play's may yet be wanted.
     frames: list[Cue] = []
     framed_play = None
+    state, setup = PREGAME, setup_for(key.league, None)
     for cue in remaining:
         event = cue.event
         if isinstance(event, Frame):
@@ -66,7 +70,16 @@ def _seek(moment: Moment, report: Report, key: GameKey, cues: Iterable[Cue]) -> 
             continue
         if last:
             yield Cue(0, key, replace(last.event, backfill=True))
-        if isinstance(event, Play) and moment.reached_by(event):
+        reached = False
+        if isinstance(event, GameInfo):
+            setup = setup_for(key.league, event)
+        elif isinstance(event, Play) and event.kind != "note":
+            # A feed may number every college overtime 5, so the engine is asked which this is.
+            step = advance(state, event, setup.rules)
+            state, overtime = step.after, overtime_number(step.before, setup.rules)
+            period = max(event.period, REGULATION_PERIODS + overtime) if overtime else event.period
+            reached = moment.reached_by(replace(event, period=period))
+        if reached and isinstance(event, Play):
             start = [*frames, cue] if framed_play == event.id else [cue]
             yield from shifted(chain(start, remaining), -start[0].due_s)
             return

@@ -16,6 +16,7 @@ from streams.documents import GameDocument
 RESPONSES_TO_DELETE = 3
 # For more plays than a correction ever removes at once, and for taking back a final.
 RESPONSES_TO_DELETE_MANY = 30
+RESPONSES_TO_TRUST_SCOREBOARD = 12
 _MANY_PLAYS = 5
 RESEND_EVERY_S = 60
 _REVISION_STEP_S = 0.001
@@ -31,6 +32,7 @@ class GameDiffer:
         self._doubts: dict[str, int] = {}
         self._revision_s = 0.0
         self._resent_s = 0.0
+        self._responses_with_no_play = 0
 
     @property
     def in_doubt(self) -> bool:
@@ -43,6 +45,7 @@ class GameDiffer:
 
     def from_document(self, document: GameDocument, now_s: float) -> list[FeedEvent]:
         """What has changed. A catch-up is sent as backfill, so that it raises no alarm."""
+        document = self._with_scoreboard_if_plays_lag(document)
         if not self._sent:
             status = document.status or GameStatus(revision=0, status="in_progress")
             self._resent_s = now_s
@@ -84,6 +87,19 @@ class GameDiffer:
         self._advance_revision(now_s)
         return _as_backfill([*past, replace(last, revision=self._revision_s)])
 
+    def _with_scoreboard_if_plays_lag(self, document: GameDocument) -> GameDocument:
+        """A scoreboard leads the plays at every score. Only plays that have stalled need it."""
+        fresh = any(slot_of(play) not in self._sent for play in document.plays)
+        self._responses_with_no_play = 0 if fresh else self._responses_with_no_play + 1
+        status, last = document.status, document.plays[-1].after if document.plays else None
+        if status is None or _is_final(status):
+            return document
+        played = last.home_score + last.away_score if last else 0
+        ahead = (status.home_score or 0) + (status.away_score or 0) > played
+        if ahead and self._responses_with_no_play >= RESPONSES_TO_TRUST_SCOREBOARD:
+            return document
+        return replace(document, status=replace(status, home_score=None, away_score=None))
+
     def _advance_revision(self, now_s: float) -> None:
         self._revision_s = round(max(now_s, self._revision_s + _REVISION_STEP_S), 3)
 
@@ -103,32 +119,54 @@ class GameDiffer:
         reverted = [
             slot
             for slot, fact in facts.items()
-            if fact != self._content.get(slot) and fact in self._replaced
+            if fact != self._content.get(slot)
+            and (fact in self._replaced or _loses_points(held.get(slot), fact))
         ]
         status = facts.get("status")
         reopens = self.is_final and status is not None and not _is_final(status)
         doubted = [*missing, *reverted, *(["status"] if reopens else [])]
         self._doubts = {slot: self._doubts.get(slot, 0) + 1 for slot in doubted}
 
-        drastic = reopens or len(held) - len(plays) > _MANY_PLAYS
-        needed = RESPONSES_TO_DELETE_MANY if drastic else RESPONSES_TO_DELETE
-        confirmed = all(count >= needed for count in self._doubts.values())
+        renamed = min(len(missing), len(unseen)) > _MANY_PLAYS
+        drastic = reopens or (len(missing) > _MANY_PLAYS and not renamed)
+        needed = dict.fromkeys(
+            doubted, RESPONSES_TO_DELETE_MANY if drastic else RESPONSES_TO_DELETE
+        )
+        if not (unseen or _is_final(status)):
+            # The newest plays are missing from every old copy, so their absence shows little.
+            newest = _newest_order(plays)
+            needed |= {s: RESPONSES_TO_DELETE_MANY for s in missing if held[s].order > newest}
+        confirmed = all(count >= needed[slot] for slot, count in self._doubts.items())
         if held and not plays:
             # No correction empties a game, but a feed that has lost its plays may still end it.
             return [status] if confirmed and status and _is_final(status) else []
         deletions = [
             Deletion(id=held[slot].id, revision=0)
             for slot in missing
-            if self._doubts[slot] >= needed
+            if self._doubts[slot] >= needed[slot]
         ]
         if confirmed:
             return [*deletions, *facts.values()]
-        if len(missing) > _MANY_PLAYS or (reopens and missing):
+        if renamed or (reopens and missing):
             return []
+        if len(missing) > _MANY_PLAYS:
+            # A hole in the past must not hold up the present.
+            newest = _newest_order(held.values())
+            return [
+                play for play in plays if play.order >= newest and slot_of(play) not in reverted
+            ]
         if unseen and _newest_order(unseen) >= _newest_order(held.values()):
             # An old copy cannot hold a play that is newer than all others.
             return [*deletions, *facts.values()]
         return [] if reopens else [*unseen]
+
+
+def _loses_points(held: Play | None, fact: FeedEvent) -> bool:
+    """As a copy from before the try does, though it was never seen. A review says so itself."""
+    if not (held and held.after and isinstance(fact, Play) and fact.after):
+        return False
+    was, now = (each.home_score + each.away_score for each in (held.after, fact.after))
+    return now < was and "reversed" not in (fact.text or "").lower()
 
 
 def _newest_order(plays: Iterable[Play]) -> float:

@@ -38,7 +38,7 @@ class PlayReader:
         self._final = status.status == "final"
         self._clock = GameClock(sides.college, rules.overtime_s)
         self._timeouts = Timeouts(sides, rules.overtime_timeouts, report)
-        self._keeper = ScoreKeeper(headline)
+        self._keeper = ScoreKeeper(headline, self._final)
         self._half = 0
         self._latest_facts: tuple[object, ...] = ()
         # How the latest snap of this half left the game.
@@ -109,6 +109,9 @@ class PlayReader:
             team = row.start.team.id if row.start and row.start.team else None
             self._report(f"play {row.id} is left out: its team, {team}, is neither side")
             return
+        if points and self._is_told_again(row, phase, side):
+            self._report(f"play {row.id} is left out: it repeats the score just before it")
+            return
         score, scored = self._score(row, words, points, phase, side)
         if phase == "scrimmage":
             before = ball.at_snap(row, score, side, self._latest, self._sides.college)
@@ -139,6 +142,14 @@ class PlayReader:
                 text=(row.text or "")[:2000].strip() or None,
             ),
         )
+
+    def _is_told_again(self, row: Row, phase: Phase, side: Side) -> bool:
+        """The side that has just scored does so again, with no kickoff and no new points."""
+        latest = self._latest
+        just_scored = (
+            latest is not None and latest.phase in ("kickoff", "try") and latest.possession == side
+        )
+        return just_scored and phase == "scrimmage" and self._keeper.shows_no_change(row)
 
     def _alternates(self, row: Row) -> bool:
         return self._sides.college and row.period.number > REGULATION_PERIODS

@@ -7,10 +7,13 @@ sign: a kickoff or a gap in the plays that accounts for it, or later snaps that 
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from engine.events import MOST_POINTS, PlayKind, Side, opponent
 from engine.state import TOUCHDOWN_POINTS
 from streams.espn import kinds
 from streams.espn.shapes import Row
+from streams.espn.sides import Sides
 
 _SNAPS_TO_BELIEVE = 3
 _KICK_GOOD = re.compile(r"extra point is good|kick\)|kick attempt good")
@@ -50,9 +53,9 @@ class Scored(NamedTuple):
 
 
 class ScoreKeeper:
-    def __init__(self, headline: Score | None) -> None:
+    def __init__(self, headline: Score | None, final: bool) -> None:
         self.score = Score(0, 0)
-        self._headline = headline
+        self._headline, self._final = headline, final
         # The last score that a scoring row bore out.
         self._proven = self.score
         self._disputed: Score | None = None
@@ -85,15 +88,34 @@ class ScoreKeeper:
             before, side, gain = shown
             # The text can tell of the try before the score does.
             gained = gained if gain == points else gain
-            self._proven = before.plus(side, gained)
         elif stated and after_gap and not self._impossible(stated):
             implied = stated.plus(side, -gained)
             before = implied if implied.reaches(before) else before
-        self.score, self._disputed = before.plus(side, gained), None
+        side, self.score = self._within_headline(before, side, likely, gained)
+        self._disputed = None
+        if shown:
+            self._proven = self.score
         self._tried = side if points == TOUCHDOWN_POINTS and extra is not None else None
         attempt = row.point_after_attempt
         tried = extra is not None or bool(attempt and attempt.id and attempt.value == 0)
         return before, Scored(side, points, gained == TOUCHDOWN_POINTS and not tried)
+
+    def _within_headline(
+        self, before: Score, side: Side, likely: Side, gained: int
+    ) -> tuple[Side, Score]:
+        """The scorer and the new score, which may pass a live header but never a final one."""
+        after, headline = before.plus(side, gained), self._headline
+        if not headline or headline.reaches(after) or not headline.reaches(before):
+            return side, after
+        if headline.reaches(before.plus(likely, gained)):
+            # The row has the two sides' scores the wrong way round.
+            return likely, before.plus(likely, gained)
+        if not self._final:
+            return side, after
+        return side, Score(*map(min, after, headline))
+
+    def shows_no_change(self, row: Row) -> bool:
+        return _stated(row) == self.score
 
     def _shown(self, stated: Score, points: int) -> tuple[Score, Side, int] | None:
         """The earlier score from which `stated` is this play's worth, who gained, and how much."""
@@ -149,6 +171,22 @@ def likely_scorer(row: Row, words: str, points: int, offence: Side, at_end: Side
         )
     conceded = points == 2 and ("defensive" in words or row.type_id not in (15, 16))
     return opponent(offence) if conceded else offence
+
+
+def right_way_round(rows: list[Row], sides: Sides) -> list[Row]:
+    """Now and then every row gives the home side the visitors' points, and the other way about."""
+    score, credits_offence = Score(0, 0), []
+    for row in rows:
+        if row.scoring_play and (stated := _stated(row)):
+            by_offence = (
+                row.type_id in kinds.TOUCHDOWNS and row.type_id not in kinds.DEFENSIVE_TOUCHDOWNS
+            )
+            gain, offence, score = stated.gain_since(score), sides.at(row.start), stated
+            if gain and offence and (by_offence or row.type_id == kinds.FIELD_GOAL_GOOD):
+                credits_offence.append(gain[0] == offence)
+    if len(credits_offence) < 2 or any(credits_offence):
+        return rows
+    return [replace(row, home_score=row.away_score, away_score=row.home_score) for row in rows]
 
 
 def _stated(row: Row) -> Score | None:

@@ -13,7 +13,7 @@ from engine.wire import GameKey, RefusedError, game_key
 from streams.documents import DocumentError, GameDocument, Report
 from streams.espn.odds import spread_and_total
 from streams.espn.plays import PlayReader
-from streams.espn.score import Score
+from streams.espn.score import Score, right_way_round
 from streams.espn.shapes import Competition, Competitor, Drives, Header, Row, Summary, Team
 from streams.espn.sides import Sides
 
@@ -55,10 +55,10 @@ def read_summary(content: bytes, report: Report, league: str | None = None) -> G
     info = _info(header, home.team, away.team, spread, total)
     headline = _headline_score(home, away)
     status = _status(competition, headline)
-    reader = PlayReader(
-        Sides(home.team, away.team, key.league), info, status, headline, report_of_game
-    )
-    for row in _in_order(_rows(summary.drives or Drives(), report_of_game), key.league):
+    sides = Sides(home.team, away.team, key.league)
+    rows = _in_order(_rows(summary.drives or Drives(), report_of_game), key.league)
+    reader = PlayReader(sides, info, status, headline, report_of_game)
+    for row in right_way_round(rows, sides):
         reader.read(row)
     plays = sorted(reader.plays, key=lambda play: play.order)
     return GameDocument(key, info, plays, status, reader.snapped_at_s)
@@ -150,7 +150,10 @@ def _status(competition: Competition, score: Score | None) -> GameStatus:
         return GameStatus(revision=0, status="final", home_score=score.home, away_score=score.away)
     if said.state == "pre" or said.name == "STATUS_SCHEDULED":
         return GameStatus(revision=0, status="scheduled")
-    return GameStatus(revision=0, status="delayed" if said.state == "post" else "in_progress")
+    if said.state == "post":
+        return GameStatus(revision=0, status="delayed")
+    home, away = score or (None, None)
+    return GameStatus(revision=0, status="in_progress", home_score=home, away_score=away)
 
 
 def _rows(drives: Drives, report: Report) -> list[Row]:

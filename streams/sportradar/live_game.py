@@ -29,6 +29,7 @@ class LiveGame:
         # By id: REST's own version, None if it has none, and how often in a row it has given it.
         self._disputes: dict[str, tuple[Entry | None, int]] = {}
         self._finals_denied = 0
+        self._finals_replaced: set[tuple[int | None, int | None]] = set()
         self._on_air: set[str] | None = None
 
     @property
@@ -119,9 +120,14 @@ class LiveGame:
         if self._header and STATUS_OF.get(self._header.status) == "final":
             if behind:
                 return
-            self._finals_denied = 0 if status == "final" else self._finals_denied + 1
+            # A cached copy can also hold a final score that has since been corrected.
+            denies = status != "final" or _points(header) in self._finals_replaced
+            self._finals_denied = self._finals_denied + 1 if denies else 0
             if 0 < self._finals_denied < RESPONSES_TO_DELETE:
                 return
+            self._finals_replaced = (self._finals_replaced | {_points(self._header)}) - {
+                _points(header)
+            }
         elif self._header and behind and status not in ("in_progress", "final"):
             return
         self._header, self._finals_denied = header, 0
@@ -140,6 +146,10 @@ class LiveGame:
             # Plays from a gap in the stream are old news, and must raise no alert.
             return [*(replace(fact, backfill=True) for fact in news[:-1]), news[-1]]
         return news
+
+
+def _points(header: Header) -> tuple[int | None, int | None]:
+    return header.summary.home.points, header.summary.away.points
 
 
 def _recency(entry: Entry, other: Entry) -> float:

@@ -133,3 +133,18 @@ def test_three_real_college_overtimes_all_numbered_five(data, models):
     assert (numbers, set(numbers)) == (sorted(numbers), {1, 2, 3})
     assert [state["status"] for state in states].index("final") >= len(states) - 2
     assert (states[-1]["away_score"], states[-1]["home_score"]) == (29, 23)
+
+
+def test_a_scoreboard_that_is_ahead_of_the_plays_gives_the_score(models):
+    def scoreboard(home, away, revision):
+        return GameStatus(revision=revision, status="in_progress", home_score=home, away_score=away)
+
+    run = play(1, "run", 3, 500, at((7, 7), "home", 1, 10, 9), yards=4)
+    game = Subscriber(models, [info(), run, scoreboard(0, 7, 1)])
+    assert (game.state["play"], game.state["home_score"]) == ("1", 7)
+    game.send(scoreboard(7, 24, 2))
+    assert (game.state["away_score"], game.state["phase"], game.state["down"]) == (24, None, None)
+    assert "plays_behind" in game.state["flags"]
+    assert game.chances["away"] > 0.85
+    game.send(play(9, "run", 4, 800, at((7, 24), "home", 1, 10, 75), yards=4))
+    assert (game.state["play"], game.state["down"]) == ("9", 2)

@@ -36,7 +36,7 @@ def changed(**fields):
         (
             TOPIC,
             b'{"type":"status","status":"delayed","revision":1,"home_score":7}',
-            "only a final",
+            "or neither",
         ),
         (TOPIC, changed(v=2), r"\$.v"),
         (TOPIC, changed(order=float("nan")), "malformed"),

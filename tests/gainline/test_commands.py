@@ -154,6 +154,12 @@ def test_predict_gives_the_same_figures_for_flags_and_for_a_file(tmp_path):
     assert table["wp_home"].to_list() == [one["win_probability"]["home"]]
 
 
+def test_predict_needs_no_clock_in_college_overtime():
+    answering = ("--league", "cfb", "--period", 5, "--overtime-possession", 2, "--away-score", 7)
+    chances = json.loads(gainline("predict", *SITUATION[:5], 25, *answering, "--json").stdout)
+    assert 0.1 < chances["win_probability"]["home"] < 0.4
+
+
 def test_predict_run_gives_the_parameters_and_the_whole_distribution():
     run = json.loads(gainline("predict", "run", *SITUATION, "--json").stdout)
     assert run["omega"] == pytest.approx(4.15, abs=0.002)

@@ -37,3 +37,11 @@ def test_a_game_is_downloaded_and_then_replays_offline(data, tmp_path):
         server.shutdown()
     assert online.startswith("2024_22_KC_PHI: KC 22, PHI 40, final\n")
     assert gainline("replay", "nfl:2024_22_KC_PHI", env=env).stdout == online
+
+
+def test_seeking_counts_college_overtimes_that_are_all_numbered_five(data):
+    path = data / "feeds/espn/ncaaf_2019_BAY_TCU_3ot_summary_final.json.gz"
+    updates = json_lines(gainline("replay", path, "--from", "3OT", "--json").stdout)
+    on_air = [u for u in updates if u["signal"] == "state" and u["current"]]
+    assert len(on_air) > 5
+    assert {state["overtime"] for state in on_air} == {3}

@@ -50,9 +50,32 @@ def test_a_late_join_or_a_catch_up_airs_only_the_present(models, seen_before):
 
 
 def test_a_play_is_deleted_once_enough_responses_in_a_row_lack_it():
-    differ = having_seen(view(PLAYS), view(PLAYS[:-1]), view(PLAYS[:-1]), view(PLAYS))
-    deletion = Deletion(id=PLAYS[-1].id, revision=0)
-    assert responses_until_news(differ, view(PLAYS[:-1])) == (RESPONSES_TO_DELETE, [deletion])
+    differ = having_seen(view(PLAYS), view(PLAYS[1:]), view(PLAYS[1:]), view(PLAYS))
+    deletion = Deletion(id=PLAYS[0].id, revision=0)
+    assert responses_until_news(differ, view(PLAYS[1:])) == (RESPONSES_TO_DELETE, [deletion])
+
+
+def test_a_lagging_cache_does_not_take_the_newest_play_off_air():
+    count, _ = responses_until_news(having_seen(view(PLAYS)), view(PLAYS[:-1]))
+    assert count == RESPONSES_TO_DELETE_MANY
+    differ = having_seen(view(PLAYS), *[view(PLAYS[:-1])] * 5)
+    _, news = responses_until_news(differ, view([*PLAYS[:-1], GAME.plays[20]]))
+    assert news == [Deletion(id=PLAYS[-1].id, revision=0), GAME.plays[20]]
+
+
+def test_a_hole_in_the_past_neither_holds_up_new_plays_nor_is_deleted_early():
+    differ = having_seen(view(PLAYS))
+    for end in range(21, 40):
+        assert responses_until_news(differ, view(GAME.plays[8:end])) == (1, [GAME.plays[end - 1]])
+
+
+def test_an_old_copy_that_was_never_seen_takes_no_points_away():
+    def scoring(points, text=None):
+        after = replace(PLAYS[-1].after, home_score=points)
+        return view([*PLAYS[:-1], replace(PLAYS[-1], after=after, text=text)])
+
+    assert responses_until_news(having_seen(scoring(7)), scoring(6))[0] == RESPONSES_TO_DELETE
+    assert responses_until_news(having_seen(scoring(7)), scoring(0, "Play REVERSED."))[0] == 1
 
 
 def test_a_new_play_does_not_wait_for_a_deletion():
@@ -78,7 +101,7 @@ def test_an_edit_is_taken_back_only_by_responses_that_agree():
 
 
 def test_a_stale_copy_does_not_bring_back_a_deleted_play():
-    differ = having_seen(view(PLAYS), *[view(PLAYS[:-1])] * RESPONSES_TO_DELETE)
+    differ = having_seen(view(PLAYS), *[view(PLAYS[1:])] * RESPONSES_TO_DELETE)
     assert differ.from_document(view(PLAYS), 101) == []
 
 
@@ -123,3 +146,13 @@ def test_a_stale_copy_between_fresh_ones_changes_nothing(seed):
         seen.append(view(plays))
         assert differ.from_document(seen[-1], number)
         assert differ.from_document(rng.choice(seen), number) == []
+
+
+def test_the_scoreboard_goes_on_air_only_while_the_plays_have_stalled():
+    ahead = replace(PLAYING, home_score=14, away_score=17)
+    differ = having_seen(view(PLAYS, ahead))
+    assert responses_until_news(differ, view(PLAYS, ahead)) == (12, [ahead])
+    assert responses_until_news(differ, view(GAME.plays[:21], ahead)) == (
+        1,
+        [GAME.plays[20], PLAYING],
+    )

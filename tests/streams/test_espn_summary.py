@@ -344,6 +344,13 @@ def outcomes(contents):
         whole, count = folded(document), count + 1
         if whole.standing and whole.standing.standing == "final":
             assert score_of(whole.standing.after) == score_of(document.status)
+            home, away = score_of(document.status)
+            for step in whole.steps:
+                shown = step.after
+                assert shown.home_score <= home, document.key
+                assert shown.away_score <= away, document.key
+                if step.standing == "final" and shown.lead("home"):
+                    assert (shown.lead("home") > 0) == (home > away), document.key
         else:
             unfinished.add(document.key.game)
         last = max(at for at, step in enumerate(whole.steps) if step.play.kind not in MARKER_KINDS)
@@ -421,3 +428,13 @@ def test_the_situation_before_each_snap_equals_nflverses(data):
     assert same["situation"] / len(snaps) >= 0.995
     assert same["clock"] / len(snaps) >= 0.99
     assert same["timeouts"] / len(snaps) >= 0.98
+
+
+def test_rows_that_all_credit_the_wrong_side_are_turned_round(data):
+    whole = json.loads(unzipped(nfl_paths(data)[0]))
+    clean = read_summary(json.dumps(whole).encode(), pytest.fail)
+    drives = whole.get("gamepackageJSON", whole)["drives"]
+    for drive in [*drives["previous"], drives.get("current", {})]:
+        for row in drive.get("plays", []):
+            row["homeScore"], row["awayScore"] = row["awayScore"], row["homeScore"]
+    assert read_summary(json.dumps(whole).encode(), pytest.fail) == clean

@@ -1,9 +1,10 @@
+import copy
 import json
 
 import msgspec
 import pytest
 
-from engine.events import Deletion, Play
+from engine.events import Deletion, GameInfo, Play
 from streams.documents import DocumentError
 from streams.sportradar.live_game import LiveGame
 from streams.sportradar.shapes import Message
@@ -81,3 +82,24 @@ def test_a_pushed_play_ends_a_delay(game, rows):
 def test_another_games_response_is_refused(game, rows):
     with pytest.raises(DocumentError, match="another game"):
         game.rest(rows, id="other")
+
+
+def test_a_cached_copy_does_not_undo_a_corrected_final(game, rows):
+    def final(home_points):
+        game.header["summary"]["home"]["points"] = home_points
+        return [
+            event.home_score
+            for event in game.rest(rows, "closed")
+            if not isinstance(event, Play | GameInfo)
+        ]
+
+    game.header = copy.deepcopy(game.header)
+    assert [final(points) for points in (34, 36, 34, 36, 34, 34, 34)] == [
+        [34],
+        [36],
+        [],
+        [],
+        [],
+        [],
+        [34],
+    ]
