@@ -26,6 +26,7 @@ PlayKind = Literal[
 ]
 # Rows of a play log at which no ball is snapped or kicked.
 MARKER_KINDS = frozenset({"timeout", "period_end", "note"})
+PHASE_OF_KIND: dict[str, Phase] = {"kickoff": "kickoff", "extra_point": "try", "two_point": "try"}
 # Rows that may stand in any phase, and need not use up a down.
 VAGUE_KINDS = frozenset({"penalty", "other"})
 

@@ -55,6 +55,9 @@ class Rules(Struct, frozen=True):
     last_new_timeout_in: int | None = None
     plays_overtime: bool = True
 
+    def has_clock(self, period: int) -> bool:
+        return period <= REGULATION_PERIODS or self.overtime_s > 0
+
 
 def rules_for(league: str, season: int, postseason: bool, preseason: bool = False) -> Rules:
     if league == "cfb":

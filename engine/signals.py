@@ -59,7 +59,7 @@ def _moment(step: Step, rules: Rules) -> Moment:
         return Moment(play=None, period=REGULATION_PERIODS, clock_s=0.0)
     if "no_plays" in step.flags and step.standing != "scheduled":
         return Moment(play=None, period=None, clock_s=None)
-    timed = state.period <= REGULATION_PERIODS or rules.overtime_s
+    timed = rules.has_clock(state.period)
     return Moment(play=None, period=state.period, clock_s=float(state.clock_s) if timed else None)
 
 

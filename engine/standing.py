@@ -77,7 +77,7 @@ def _premature(final: GameState, last: Step | None, rules: Rules) -> bool:
     ):
         # The loser drew level after the call, and they have played on.
         return True
-    if overtime and not rules.overtime_s:
+    if not rules.has_clock(state.period):
         # With no clock to run out there is no early call, and feeds leave failed tries out.
         return False
     if _score(final) == _score(state):

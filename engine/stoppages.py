@@ -35,9 +35,7 @@ def _at_stoppage(previous: GameState, play: Play, rules: Rules) -> GameState:
     if not (same_half and same_score):
         ball = Ball("toss", ball.attacker, known=False)
     # Between college overtimes a feed still shows the last one's spot.
-    between_rounds = (
-        ball.stage == "toss" and play.period > REGULATION_PERIODS and not rules.overtime_s
-    )
+    between_rounds = ball.stage == "toss" and not rules.has_clock(play.period)
     if seen.possession and ball.stage != "over" and not between_rounds:
         carries_on = ball.stage != "toss" and not seen.down
         stage: Stage = seen.phase or (ball.stage if carries_on else "scrimmage")
@@ -61,8 +59,7 @@ def _at_stoppage(previous: GameState, play: Play, rules: Rules) -> GameState:
 
 
 def _after_period(state: GameState, play: Play, rules: Rules) -> GameState:
-    has_no_clock = play.period > REGULATION_PERIODS and not rules.overtime_s
-    if state.ball.stage in ("try", "over") or has_no_clock:
+    if state.ball.stage in ("try", "over") or not rules.has_clock(play.period):
         return state
     last_attacker = state.ball.attacker
     if play.period == 2:

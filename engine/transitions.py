@@ -6,15 +6,13 @@ what no single play can know: who received first, and where and which this posse
 
 from msgspec.structs import replace
 
-from engine.events import MARKER_KINDS, VAGUE_KINDS, Phase, Play, Situation
+from engine.events import MARKER_KINDS, PHASE_OF_KIND, VAGUE_KINDS, Play, Situation
 from engine.next_ball import ball_by_rule, placed
 from engine.overtime import possession_at_snap, settle_overtime
-from engine.rules import REGULATION_PERIODS, Rules, half_of
+from engine.rules import Rules, half_of
 from engine.state import Ball, Flag, GameState, Stage, Step, scoring, unknowns
 from engine.stoppages import clock_at, through_stoppage
 from models.play_time import Pace
-
-_PHASE_OF_KIND: dict[str, Phase] = {"kickoff": "kickoff", "extra_point": "try", "two_point": "try"}
 
 
 def advance(previous: GameState, play: Play, rules: Rules) -> Step:
@@ -29,7 +27,7 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     flags = unknowns(after)
     if play.under_review:
         flags += ("under_review",)
-    if play.period <= REGULATION_PERIODS or rules.overtime_s:
+    if rules.has_clock(play.period):
         flags += _clock_flags(previous, play)
     if _score_fell(previous, before) or _score_fell(before, after):
         flags += ("score_fell",)
@@ -48,7 +46,7 @@ def _clock_flags(previous: GameState, play: Play) -> tuple[Flag, ...]:
 
 
 def _at_snap(previous: GameState, play: Play, seen: Situation, rules: Rules) -> GameState:
-    stage: Stage | None = _PHASE_OF_KIND.get(play.kind) or seen.phase
+    stage: Stage | None = PHASE_OF_KIND.get(play.kind) or seen.phase
     if stage is None:
         undecided = play.kind in VAGUE_KINDS and seen.down is None
         carries_on = undecided and previous.ball.stage in ("kickoff", "try")

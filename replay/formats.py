@@ -1,5 +1,6 @@
 """Tells each file's format from its content, and hands it to its reader."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
@@ -73,7 +74,7 @@ def _contents(member: Member, games: Collection[str], report: Report) -> Content
             return [] if skip else [_document(member, read, report)]
     if is_messages(content):
         return read_messages(path, content, games, report)
-    if content[:100].removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[")):
+    if content[:100].removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"[")):
         raise UnknownFormatError(
             f"{path} is JSON, but not an ESPN summary, Sportradar play-by-play, or one "
             '{"topic", "payload"} object a line'

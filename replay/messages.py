@@ -1,5 +1,6 @@
 """Files of MQTT messages, one a line: recordings, and what `gainline convert` prints."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -14,9 +15,6 @@ from replay.files import Report
 from replay.script import Cue, Script, play_gap_s, stamp_gap_s
 from streams.recorder import Line
 
-_BOM = b"\xef\xbb\xbf"
-
-
 _decoder = msgspec.json.Decoder(Line)
 
 
@@ -25,7 +23,7 @@ def message_line(key: GameKey, event: Event) -> bytes:
 
 
 def is_messages(content: bytes) -> bool:
-    head = content[:1_000_000].removeprefix(_BOM).splitlines()[:50]
+    head = content[:1_000_000].removeprefix(BOM_UTF8).splitlines()[:50]
     return any(
         line.lstrip().startswith(b"{") and b'"topic"' in line and b'"payload"' in line
         for line in head
@@ -45,7 +43,7 @@ def _cues(path: Path, content: bytes, games: Collection[str], report: Report) ->
     latest_play: dict[GameKey, Play] = {}
     runs_of: dict[GameKey, dict[str, int]] = {}
     run_number: dict[GameKey, int] = {}
-    for number, text in enumerate(content.removeprefix(_BOM).splitlines(), 1):
+    for number, text in enumerate(content.removeprefix(BOM_UTF8).splitlines(), 1):
         if not text.strip():
             continue
         try:

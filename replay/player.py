@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Protocol
 
 from engine.core import Engine, Incoming
 from engine.frames import Frame
@@ -13,14 +12,9 @@ from engine.wire import Event, GameKey, encode, topic_for
 from models.bundle import Models
 from replay.files import Report
 from replay.script import Cue, Script, all_at_once, as_run, in_turn
+from streams.bus import Publisher
 
 _LARGEST_BATCH = 256
-
-
-class Publisher(Protocol):
-    async def publish(self, topic: str, payload: bytes, qos: int = 1) -> None: ...
-
-    async def flush(self) -> None: ...
 
 
 async def publish_scripts(

@@ -17,7 +17,7 @@ RESPONSES_TO_DELETE = 3
 # For more plays than a correction ever removes at once, and for taking back a final.
 RESPONSES_TO_DELETE_MANY = 30
 RESPONSES_TO_TRUST_SCOREBOARD = 12
-_MANY_PLAYS = 5
+MANY_PLAYS = 5
 RESEND_EVERY_S = 60
 _REVISION_STEP_S = 0.001
 
@@ -49,12 +49,12 @@ class GameDiffer:
         if not self._sent:
             status = document.status or GameStatus(revision=0, status="in_progress")
             self._resent_s = now_s
-            return _as_backfill(self.from_facts([document.info, *document.plays, status], now_s))
+            return as_backfill(self.from_facts([document.info, *document.plays, status], now_s))
         facts = {slot_of(fact): fact for fact in document.events()}
         facts["game"] = self._keeping_odds(document.info)
         unseen = [f for slot, f in facts.items() if isinstance(f, Play) and slot not in self._sent]
         news = self.from_facts(self._believed(facts, document.plays, unseen), now_s)
-        return _as_backfill(news) if len(unseen) > _MANY_PLAYS else news
+        return as_backfill(news) if len(unseen) > MANY_PLAYS else news
 
     def from_facts(self, facts: Iterable[FeedEvent], now_s: float) -> list[FeedEvent]:
         """Those that are news, stamped with a revision later than any before."""
@@ -85,7 +85,7 @@ class GameDiffer:
         *past, last = sorted(self._sent.values(), key=lambda fact: isinstance(fact, GameStatus))
         # Only a later revision ends a backfill.
         self._advance_revision(now_s)
-        return _as_backfill([*past, replace(last, revision=self._revision_s)])
+        return as_backfill([*past, replace(last, revision=self._revision_s)])
 
     def _with_scoreboard_if_plays_lag(self, document: GameDocument) -> GameDocument:
         """A scoreboard leads the plays at every score. Only plays that have stalled need it."""
@@ -127,8 +127,8 @@ class GameDiffer:
         doubted = [*missing, *reverted, *(["status"] if reopens else [])]
         self._doubts = {slot: self._doubts.get(slot, 0) + 1 for slot in doubted}
 
-        renamed = min(len(missing), len(unseen)) > _MANY_PLAYS
-        drastic = reopens or (len(missing) > _MANY_PLAYS and not renamed)
+        renamed = min(len(missing), len(unseen)) > MANY_PLAYS
+        drastic = reopens or (len(missing) > MANY_PLAYS and not renamed)
         needed = dict.fromkeys(
             doubted, RESPONSES_TO_DELETE_MANY if drastic else RESPONSES_TO_DELETE
         )
@@ -149,7 +149,7 @@ class GameDiffer:
             return [*deletions, *facts.values()]
         if renamed or (reopens and missing):
             return []
-        if len(missing) > _MANY_PLAYS:
+        if len(missing) > MANY_PLAYS:
             # A hole in the past must not hold up the present.
             newest = _newest_order(held.values())
             return [
@@ -177,6 +177,6 @@ def _is_final(fact: FeedEvent | None) -> bool:
     return isinstance(fact, GameStatus) and fact.status == "final"
 
 
-def _as_backfill(events: list[FeedEvent]) -> list[FeedEvent]:
+def as_backfill(events: list[FeedEvent]) -> list[FeedEvent]:
     """The last stays unmarked, and so puts the present on air."""
     return [*(replace(event, backfill=True) for event in events[:-1]), *events[-1:]]

@@ -68,10 +68,12 @@ class Worker:
         except Exception as error:
             await self._isolate_fault(accepted, dead, error)
             return
+        idle = {accepted[position][1].key for position, _ in outcome.refused} - outcome.games.keys()
+        deleted = {key for key in idle if await self._was_deleted(key)}
         again = []
         for position, reason in outcome.refused:
             message, (key, _, _) = accepted[position]
-            if key not in outcome.games and await self._was_deleted(key):
+            if key in deleted:
                 again.append(message)
             else:
                 dead.append(self._refuse(message, reason))

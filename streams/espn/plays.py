@@ -2,7 +2,17 @@
 
 from datetime import datetime
 
-from engine.events import GameInfo, GameStatus, Phase, Play, PlayKind, Side, Situation, opponent
+from engine.events import (
+    PHASE_OF_KIND,
+    GameInfo,
+    GameStatus,
+    Phase,
+    Play,
+    PlayKind,
+    Side,
+    Situation,
+    opponent,
+)
 from engine.rules import (
     REGULATION_PERIODS,
     ROUND_START_YARDS_TO_GOAL,
@@ -18,7 +28,6 @@ from streams.espn.shapes import Row
 from streams.espn.sides import Sides
 from streams.espn.timeouts import Timeouts
 
-_PHASE_OF_KIND: dict[str, Phase] = {"kickoff": "kickoff", "extra_point": "try", "two_point": "try"}
 _CARRIES = ("run", "pass", "kneel", "spike")
 
 
@@ -166,8 +175,8 @@ class PlayReader:
 
     def _phase(self, row: Row, kind: PlayKind, points: int) -> Phase:
         """A foul between a score and the next kickoff belongs to the try or to that kickoff."""
-        if kind in _PHASE_OF_KIND:
-            return _PHASE_OF_KIND[kind]
+        if kind in PHASE_OF_KIND:
+            return PHASE_OF_KIND[kind]
         if kind != "penalty" or points:
             return "scrimmage"
         has_down = bool(row.start and (row.start.down or 0) > 0)

@@ -11,12 +11,16 @@ from msgspec.structs import replace
 
 from engine.events import Deletion, FeedEvent, Play
 from engine.play_log import MAX_PLAYS
-from streams.differ import RESPONSES_TO_DELETE, RESPONSES_TO_DELETE_MANY, GameDiffer
+from streams.differ import (
+    MANY_PLAYS,
+    RESPONSES_TO_DELETE,
+    RESPONSES_TO_DELETE_MANY,
+    GameDiffer,
+    as_backfill,
+)
 from streams.documents import DocumentError, Report
 from streams.sportradar.play_by_play import STATUS_OF, document_of, parse
 from streams.sportradar.shapes import Entry, Header, Message, Period, unix_time_s
-
-_MANY_ENTRIES = 5
 
 
 class LiveGame:
@@ -110,7 +114,7 @@ class LiveGame:
         for held in missing if listed else ():
             # The newest plays are missing from every old copy, so their absence shows little.
             passed = final or (held.sequence or 0) < latest
-            likely = passed and len(missing) <= _MANY_ENTRIES
+            likely = passed and len(missing) <= MANY_PLAYS
             if insists(held.id, None, RESPONSES_TO_DELETE if likely else RESPONSES_TO_DELETE_MANY):
                 self._entries[held.id] = Entry(held.id, deleted=True, updated_at=held.updated_at)
         return behind
@@ -144,7 +148,7 @@ class LiveGame:
         news = self._differ.from_facts([*gone, *document.events()], now_s)
         if sum(isinstance(fact, Play) and fact.id not in was_on_air for fact in news) > 1:
             # Plays from a gap in the stream are old news, and must raise no alert.
-            return [*(replace(fact, backfill=True) for fact in news[:-1]), news[-1]]
+            return as_backfill(news)
         return news
 
 

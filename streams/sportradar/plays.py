@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from engine.events import Phase, Play, PlayKind, Side, opponent
+from engine.events import PHASE_OF_KIND, Phase, Play, PlayKind, Side, opponent
 from engine.rules import PERIOD_S, PUNT_TOUCHBACK_YARDS_TO_GOAL, REGULATION_PERIODS, rules_for
 from streams.documents import Report
 from streams.sportradar.shapes import Entry, Spot, Statistic, Summary
@@ -28,7 +28,6 @@ _KIND_OF_PLAY_TYPE: dict[str, PlayKind] = {
     "conversion": "two_point",
     "penalty": "penalty",
 }
-_PHASE_OF_KIND: dict[str, Phase] = {"kickoff": "kickoff", "extra_point": "try", "two_point": "try"}
 _POINTS_OF_KIND = {"field_goal": 3, "extra_point": 1, "two_point": 2}
 _CLOCK = re.compile(r"(\d{0,2}):([0-5]\d)")
 _OUT_OF_BOUNDS = re.compile(r"(pushed|ran) (ob|out of bounds)")
@@ -116,7 +115,7 @@ class _Reader:
             stat for stat in entry.statistics or () if not (under_review or stat.nullified)
         ]
         kind = _KIND_OF_PLAY_TYPE.get(entry.play_type or "", "other")
-        phase = _PHASE_OF_KIND.get(kind) or self._phase(start, side, kind)
+        phase = PHASE_OF_KIND.get(kind) or self._phase(start, side, kind)
         if "no_play" in categories or ("no play" in ruling and "penalty" in ruling):
             kind = "penalty"
         elif phase == "try" and kind in ("run", "pass"):
