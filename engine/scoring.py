@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from engine.events import Side
 from engine.snapshots import point_of_view, snapshot
-from engine.state import Setup, Step
+from engine.state import GameState, Setup, Step
 from models.bundle import Models
-from models.football import Forecast
+from models.football import Distributions, Forecast, feature_rows
 from models.football_features import Snapshot
 
 
@@ -52,3 +52,11 @@ def score_steps(steps: Sequence[tuple[Step, Setup]], models: Models) -> list[Sco
             after = None if step.after.ball.stage == "over" else next(outlooks)
         scored.append(ScoredStep(step, setup, before, after))
     return scored
+
+
+def distributions_at(states: Sequence[GameState], setup: Setup, models: Models) -> Distributions:
+    """The whole distributions behind one game's signals, each from its state's `point_of_view`."""
+    model = models.football[setup.league]
+    season = model.nearest_season(setup.season)
+    seen = [snapshot(s, point_of_view(s), setup, model.play_time, season) for s in states]
+    return Distributions(*model.distributions(feature_rows(seen)))

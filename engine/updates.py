@@ -7,6 +7,8 @@ from msgspec import Struct
 from engine.events import Mode, PlayKind, Side
 from engine.state import Flag, Stage, Standing
 
+Choice = Literal["go", "punt", "field_goal", "extra_point", "two_point"]
+
 
 class Times(Struct, gc=False):
     """Unix seconds, by the worker's clock."""
@@ -139,6 +141,42 @@ class RunForecast(YardsForecast, kw_only=True, tag="run_forecast"):
 
     ten_or_more: float | None = None
     touchdown: float | None = None
+
+
+class Option(Struct, frozen=True, gc=False):
+    """The game's chances if this is chosen, and the chance that the attempt itself comes off."""
+
+    home: float
+    away: float
+    tie: float
+    success: float | None
+
+
+class Preview(Struct, frozen=True, gc=False):
+    """A fourth down that may follow this third."""
+
+    distance: int
+    yards_to_goal: int
+    advice: Choice
+    go_edge: float
+
+
+class Decision(Update, kw_only=True, tag="decision"):
+    """What `team` should do on this fourth down or try, or on the fourth down after this third."""
+
+    team: Side | None = None
+    situation: Literal["third_down", "fourth_down", "try"] | None = None
+    advice: Choice | None = None
+    edge: float | None = None
+    go_edge: float | None = None
+    go: Option | None = None
+    punt: Option | None = None
+    field_goal: Option | None = None
+    extra_point: Option | None = None
+    two_point: Option | None = None
+    go_within: int | None = None
+    previews: tuple[Preview, ...] = ()
+    text: str | None = None
 
 
 class ReturnRisk(Update, kw_only=True, tag="return_risk"):

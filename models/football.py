@@ -49,6 +49,18 @@ class Forecast(NamedTuple):
     gain_quantiles: list[int]
 
 
+class Distributions(NamedTuple):
+    """One row a state, for its attacking side."""
+
+    # Win, tie and lose.
+    result: NDArray[np.float32]
+    # Over `MARGIN_CHANGES`, `POINTS_TO_COME`, `GAINS` and `NEXT_SCORES`.
+    margin_change: NDArray[np.float32]
+    points_to_come: NDArray[np.float32]
+    gain: NDArray[np.float32]
+    next_score: NDArray[np.float32]
+
+
 class FootballModel:
     NAME = NAME_OF_LEAGUE["nfl"]
 
