@@ -7,7 +7,8 @@ from models.football import NAME_OF_LEAGUE, FootballModel
 from models.football_features import WIDTH
 from models.play_time import PlayTime
 from training.export import export_onnx
-from training.football_examples import FinishedGame, training_examples
+from training.finished_games import FinishedGame
+from training.football_examples import training_examples
 from training.football_fit import fit_weights
 from training.football_network import network
 from training.football_tables import fit_play_time_s, fit_try_points

@@ -6,7 +6,6 @@ network what the estimate of the time used does not, such as that a half may end
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,28 +13,17 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from engine.events import Side, opponent
-from engine.play_log import PlayLog
 from engine.rules import half_of
 from engine.snapshots import point_of_view, snapshot
-from engine.state import PREGAME, TOUCHDOWN_POINTS, GameState, Setup, Step, scoring
+from engine.state import PREGAME, TOUCHDOWN_POINTS, GameState, Step, scoring
 from engine.transitions import keeps_possession
 from models.football import NEXT_SCORES, feature_rows
 from models.football_features import Snapshot
 from models.play_time import PlayTime
-from replay.files import Report
-from replay.sources import read_documents
+from training.finished_games import FinishedGame
 
 NO_LABEL = -1000
 _SCORE_NAMES = {2: "safety", 3: "field_goal"}
-
-
-class FinishedGame(NamedTuple):
-    id: str
-    season: int
-    setup: Setup
-    steps: list[Step]
-    home_score: int
-    away_score: int
 
 
 class Future(NamedTuple):
@@ -53,24 +41,6 @@ class Examples:
     features: NDArray[np.float32]
     # Change in margin, points to come, gain, index in `NEXT_SCORES`.
     labels: NDArray[np.int32]
-
-
-def finished_games(
-    paths: Sequence[Path], report: Report, league: str = "nfl"
-) -> Iterator[FinishedGame]:
-    for game in read_documents(paths, report):
-        if game.key.league != league:
-            report(f"{game.key.game} is left out: it is not of the league {league}")
-            continue
-        log = PlayLog(game.events(), league)
-        final = log.whole().standing
-        if final is None or final.standing != "final" or not log.steps:
-            report(f"{game.key.game} is left out: it has no final score")
-        elif any("score_fell" in step.flags for step in log.steps):
-            report(f"{game.key.game} is left out: its score falls")
-        else:
-            scores = final.after.home_score, final.after.away_score
-            yield FinishedGame(game.key.game, game.info.season, log.setup, log.steps, *scores)
 
 
 def states_and_futures(steps: Sequence[Step]) -> Iterator[tuple[GameState, Future, Step | None]]:

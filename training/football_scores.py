@@ -16,7 +16,8 @@ from engine.scoring import score_steps
 from engine.signals import signals_of
 from engine.state import GameState
 from models.bundle import Models
-from training.football_examples import FinishedGame, states_and_futures
+from training.finished_games import FinishedGame
+from training.football_examples import states_and_futures
 
 _CALIBRATION_BINS = 20
 Floats = NDArray[np.float64]

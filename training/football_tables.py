@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.state import scoring
 from models.play_time import WINDOWS, Pace, urgency_window
-from training.football_examples import FinishedGame
+from training.finished_games import FinishedGame
 
 _LONGEST_GAP_S = 60
 _RECENT_SEASONS = 5

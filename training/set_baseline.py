@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.snapshots import snapshot
 from models.football import FootballModel, feature_rows
-from training.football_examples import FinishedGame
+from training.finished_games import FinishedGame
 
 Floats = NDArray[np.float64]
 

@@ -16,7 +16,7 @@ from models.bundle import load_models
 from models.errors import UserError
 
 if TYPE_CHECKING:
-    from training.football_examples import FinishedGame
+    from training.finished_games import FinishedGame
 
 _IN_DATA_FOLDER = {"nfl": "nfl/pbp/*", "cfb": "college/espn/*.tar.xz"}
 
@@ -48,7 +48,7 @@ def run(options: Namespace) -> None:
 
 
 def _football(league: str, options: Namespace) -> Artifact:
-    from training.football_examples import finished_games
+    from training.finished_games import finished_games
     from training.football_scores import football_scores
 
     paths, games, problems = _play_by_play(options, league), list["FinishedGame"](), Problems()

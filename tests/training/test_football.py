@@ -8,7 +8,8 @@ from models.artifacts import SHIPPED, load_artifact
 from models.football import NEXT_SCORES
 from tests.games import at, info, play
 from tests.served import gainline, json_lines
-from training.football_examples import finished_games, next_score_index, states_and_futures
+from training.finished_games import finished_games
+from training.football_examples import next_score_index, states_and_futures
 from training.football_scores import published
 
 
