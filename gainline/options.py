@@ -69,6 +69,7 @@ def command_line() -> argparse.ArgumentParser:
 
     _add_predict(command("predict", "Score one situation, or a file of them."))
     _add_train(command("train", "Fit models. Needs the train extra."))
+    _add_evaluate(command("evaluate", "Score the models on finished games, and against peers."))
 
     schema = command("schema", "Print the JSON Schema of events, frames or updates.")
     schema.add_argument("name", choices=("event", "frame", "update"))
@@ -175,6 +176,34 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-refit", action="store_true", help="keep that fit, not one on all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true", help="print the cards as JSON")
+
+
+def _add_evaluate(parser: argparse.ArgumentParser) -> None:
+    def seasons(text: str) -> range:
+        first, dash, last = text.partition("-")
+        last = first[: -len(last)] + last if dash else first
+        if not all(len(year) == 4 and year.isdecimal() for year in (first, last)) or last < first:
+            raise argparse.ArgumentTypeError(f"{text!r} is not like 2024 or 2021-2024")
+        return range(int(first), int(last) + 1)
+
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="as for replay")
+    parser.add_argument(
+        "--season", action="extend", default=[], type=seasons, metavar="N[-M]", help="only these"
+    )
+    parser.add_argument("--game", action="append", default=[], metavar="ID", help="only this game")
+    parser.add_argument(
+        "--peer", action="append", default=[], type=Path, metavar="FILE", help="its predictions"
+    )
+    parser.add_argument(
+        "--shared-snaps", action="store_true", help="pair win chances only where all peers have one"
+    )
+    parser.add_argument(
+        "--schedule", type=Path, metavar="FILE", help="nflverse's: links ESPN's ids, and adds lines"
+    )
+    parser.add_argument("--no-spread", action="store_true", help="hide the spread and the total")
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="draw calibration, as PNG")
+    _add_models(parser)
 
 
 def _add_models(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,6 @@ from engine.play_log import PlayLog
 from engine.state import Setup, Step
 from replay.files import Report
 from replay.sources import read_documents
-from streams.documents import GameDocument
 
 
 class FinishedGame(NamedTuple):
@@ -24,14 +23,13 @@ class FinishedGame(NamedTuple):
         return any("score_fell" in step.flags for step in self.steps)
 
 
-def as_finished(game: GameDocument) -> FinishedGame | None:
-    """None for a game that lacks plays or a final score."""
-    log = PlayLog(game.events(), game.key.league)
-    final = log.whole().standing
-    if final is None or final.standing != "final" or not log.steps:
+def as_finished(game_id: str, log: PlayLog) -> FinishedGame | None:
+    """None for a game that lacks plays, a season or a final score."""
+    final, season = log.whole().standing, log.setup.season
+    if final is None or final.standing != "final" or season is None or not log.steps:
         return None
     scores = final.after.home_score, final.after.away_score
-    return FinishedGame(game.key.game, game.info.season, log.setup, log.steps, *scores)
+    return FinishedGame(game_id, season, log.setup, log.steps, *scores)
 
 
 def finished_games(
@@ -41,7 +39,7 @@ def finished_games(
     for document in read_documents(paths, report):
         if document.key.league != league:
             report(f"{document.key.game} is left out: it is not of the league {league}")
-        elif (game := as_finished(document)) is None:
+        elif (game := as_finished(document.key.game, PlayLog(document.events(), league))) is None:
             report(f"{document.key.game} is left out: it has no final score")
         elif game.score_falls:
             report(f"{game.id} is left out: its score falls")

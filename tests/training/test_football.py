@@ -8,9 +8,10 @@ from models.artifacts import SHIPPED, load_artifact
 from models.football import NEXT_SCORES
 from tests.games import at, info, play
 from tests.served import gainline, json_lines
+from training.evaluation.plays import published
+from training.evaluation.scores import win_snaps
 from training.finished_games import finished_games
 from training.football_examples import next_score_index, states_and_futures
-from training.football_scores import published
 
 
 def test_labels_follow_the_drive_and_stop_at_the_half():
@@ -56,9 +57,9 @@ def test_the_shipped_model_keeps_up_with_nflfastr_on_games_that_it_has_not_seen(
     peer = pl.read_parquet(path).select(
         game="game_id", play=pl.col("play_id").cast(pl.Int64).cast(pl.String), peer="vegas_home_wp"
     )
-    chances = pl.col("home_chance", "peer")
+    chances = pl.col("home_win", "peer")
     losses = -pl.when("home_won").then(chances).otherwise(1 - chances).log().mean()
-    snaps = ours.filter("counts_for_win_probability").join(peer, on=["game", "play"])
+    snaps = win_snaps(ours).join(peer, on=["game", "play"])
     our_loss, peer_loss = snaps.select(losses).row(0)
     assert snaps.height > 4000
     assert our_loss < peer_loss + 0.01

@@ -1,0 +1,1 @@
+"""Scores what the engine publishes for finished games, alone and beside peers."""

@@ -1,0 +1,77 @@
+"""Chooses the games to score, and counts the others by reason.
+
+Unlike training, it keeps a game whose running score falls: a live feed would put that one on air.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from engine.events import FeedEvent, GameInfo
+from engine.frames import Frame
+from engine.play_log import PlayLog, slot_of
+from engine.wire import GameKey, RefusedError
+from replay.script import Script
+from training.evaluation.schedule import Schedule
+from training.finished_games import FinishedGame, as_finished
+
+
+def without_lines(game: FinishedGame) -> FinishedGame:
+    return game._replace(setup=replace(game.setup, spread=None, total=None))
+
+
+@dataclass
+class Selection:
+    seasons: Collection[int] = ()
+    schedule: Schedule | None = None
+    hides_lines: bool = False
+    left_out: Counter[str] = field(default_factory=Counter)
+    _seen: set[GameKey] = field(default_factory=set)
+
+    def games_in(self, script: Script) -> Iterator[FinishedGame]:
+        for key, events in _latest_runs(script).items():
+            chosen = self._choose(key, events)
+            if isinstance(chosen, str):
+                self.left_out[chosen] += 1
+                continue
+            self._seen.add(key)
+            if self.schedule:
+                chosen = chosen._replace(setup=self.schedule.with_lines(chosen.id, chosen.setup))
+            yield without_lines(chosen) if self.hides_lines else chosen
+
+    def _choose(self, key: GameKey, events: Sequence[FeedEvent]) -> FinishedGame | str:
+        """The game, or why it is left out."""
+        seasons = [event.season for event in events if isinstance(event, GameInfo)]
+        if not seasons:
+            return "no_season" if events else "unreadable"
+        if self.seasons and seasons[-1] not in self.seasons:
+            return "other_season"
+        if key in self._seen:
+            return "repeated"
+        log = _log(events, key.league)
+        return as_finished(key.game, log) or ("no_final_score" if log.steps else "no_plays")
+
+
+def _latest_runs(script: Script) -> dict[GameKey, list[FeedEvent]]:
+    events_of: dict[GameKey, list[FeedEvent]] = {key: [] for key in script.games}
+    for _, key, event in script.cues():
+        if not isinstance(event, Frame):
+            events_of[key].append(event)
+    return {
+        key: [event for event in events if event.run == events[-1].run]
+        for key, events in events_of.items()
+    }
+
+
+def _log(events: Sequence[FeedEvent], league: str) -> PlayLog:
+    if len(set(map(slot_of, events))) == len(events):
+        return PlayLog(events, league)
+    # A recording holds revisions, and the log knows which of them stands.
+    log = PlayLog(league=league)
+    for event in events:
+        with suppress(RefusedError):
+            log.accept(event)
+    return log

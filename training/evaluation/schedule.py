@@ -1,0 +1,41 @@
+"""nflverse's schedule, which links its games to ESPN's and holds their betting lines."""
+
+from pathlib import Path
+
+import polars as pl
+from msgspec.structs import replace
+
+from engine.state import Setup
+from replay.files import Report
+from replay.tables import open_table
+
+
+class Schedule:
+    def __init__(self, path: Path, report: Report) -> None:
+        table = open_table(path).spelling(["game_id", "spread_line", "total_line"])
+        table.require(["game_id", "espn"], "nflverse's schedule")
+        types = {"game_id": str, "espn": str, "spread_line": float, "total_line": float}
+        games = table.select(types, report).drop("row").drop_nulls(["game_id", "espn"])
+        games = games.with_columns(pl.col("game_id").str.to_uppercase()).unique()
+        self._games = games.filter(pl.col("game_id").is_unique() & pl.col("espn").is_unique())
+        self._lines = {
+            game: (spread, total) for *ids, spread, total in self._games.rows() for game in ids
+        }
+
+    def with_lines(self, game_id: str, setup: Setup) -> Setup:
+        """A game keeps a spread of its own."""
+        if setup.spread is not None or (lines := self._lines.get(game_id.upper())) is None:
+            return setup
+        return replace(setup, spread=lines[0], total=setup.total or lines[1])
+
+    def under_both_ids(self, peer: pl.DataFrame) -> pl.DataFrame:
+        """ESPN's id for a play is its id for the game, then the NFL's for the play."""
+        ids = self._games.select("game_id", "espn")
+        as_espn = peer.join(ids, left_on="game", right_on="game_id").with_columns(
+            game="espn", play=pl.concat_str("espn", "play")
+        )
+        as_nflverse = peer.join(ids, left_on="game", right_on="espn").with_columns(
+            game="game_id", play=pl.col("play").str.strip_prefix(pl.col("game"))
+        )
+        every = pl.concat(rows.select(peer.columns) for rows in (peer, as_espn, as_nflverse))
+        return every.unique(["game", "play"], keep="first", maintain_order=True)
