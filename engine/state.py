@@ -77,6 +77,11 @@ class GameState(Struct, frozen=True, kw_only=True, gc=False):
     possession_start_yards_to_goal: int | None = None
     # Counts the possession under way or about to begin; 0 in regulation.
     overtime_possession: int = 0
+    # `clock_s` was run down from an earlier clock, because the feed's is stuck or missing.
+    clock_estimated: bool = False
+    # After a play: the feed's latest clock, and a count that rises while it fails to run.
+    feed_clock_s: float = PERIOD_S
+    clock_repeats: int = 0
 
     def lead(self, side: Side) -> int:
         margin = self.home_score - self.away_score

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from engine.clock import clock_of_stoppage
 from engine.events import Play, opponent
 from engine.next_ball import kickoff_to, placed
 from engine.rules import PERIOD_S, REGULATION_PERIODS, TIMEOUTS_PER_HALF, Rules, half_of
@@ -12,7 +13,7 @@ from models.play_time import Pace
 def through_stoppage(previous: GameState, play: Play, rules: Rules) -> Step:
     after = _at_stoppage(previous, play, rules)
     if play.kind == "period_end":
-        after = _after_period(replace(after, clock_s=0), play, rules)
+        after = _after_period(_with_clock(after, 0), play, rules)
     standing: Standing = "in_progress"
     if after.ball.stage == "over":
         standing = "final"
@@ -42,10 +43,13 @@ def _at_stoppage(previous: GameState, play: Play, rules: Rules) -> GameState:
         ball = placed(stage, seen, ball, rules)
     timeouts = (previous.home_timeouts, previous.away_timeouts) if same_half else (None, None)
     same_possession = (ball.stage, ball.attacker) == (previous.ball.stage, previous.ball.attacker)
+    clock, feed_clock_s = clock_of_stoppage(previous, play, rules)
     return replace(
         previous,
         period=play.period,
-        clock_s=clock_at(previous, play, rules),
+        clock_s=clock.seconds,
+        clock_estimated=clock.estimated,
+        feed_clock_s=feed_clock_s,
         pace=Pace.NONE,
         ball=ball,
         home_score=seen.home_score,
@@ -69,7 +73,7 @@ def _after_period(state: GameState, play: Play, rules: Rules) -> GameState:
     if play.period < REGULATION_PERIODS or (
         play.period > REGULATION_PERIODS and not rules.ties_stand
     ):
-        return replace(state, period=state.period + 1, clock_s=PERIOD_S)
+        return replace(_with_clock(state, PERIOD_S), period=state.period + 1)
     tied = state.home_score == state.away_score
     if play.period == REGULATION_PERIODS and tied and rules.plays_overtime:
         toss = Ball("toss", last_attacker)
@@ -79,9 +83,8 @@ def _after_period(state: GameState, play: Play, rules: Rules) -> GameState:
 
 def _new_half(state: GameState, ball: Ball, clock_s: int, timeouts: int) -> GameState:
     return replace(
-        state,
+        _with_clock(state, clock_s),
         period=state.period + 1,
-        clock_s=clock_s,
         ball=ball,
         home_timeouts=timeouts,
         away_timeouts=timeouts,
@@ -89,10 +92,5 @@ def _new_half(state: GameState, ball: Ball, clock_s: int, timeouts: int) -> Game
     )
 
 
-def clock_at(previous: GameState, play: Play, rules: Rules) -> float:
-    """The play's clock, or the latest that it can be where the feed gives none."""
-    if play.clock_s is not None:
-        return play.clock_s
-    if play.period == previous.period:
-        return previous.clock_s
-    return rules.overtime_s if play.period > REGULATION_PERIODS else PERIOD_S
+def _with_clock(state: GameState, clock_s: int) -> GameState:
+    return replace(state, clock_s=clock_s, clock_estimated=False, feed_clock_s=clock_s)

@@ -6,12 +6,13 @@ what no single play can know: who received first, and where and which this posse
 
 from msgspec.structs import replace
 
+from engine.clock import clocks_of_play
 from engine.events import MARKER_KINDS, PHASE_OF_KIND, VAGUE_KINDS, Play, Situation
 from engine.next_ball import ball_by_rule, placed
 from engine.overtime import possession_at_snap, settle_overtime
 from engine.rules import Rules, half_of
 from engine.state import Ball, Flag, GameState, Stage, Step, scoring, unknowns
-from engine.stoppages import clock_at, through_stoppage
+from engine.stoppages import through_stoppage
 from models.play_time import Pace
 
 
@@ -22,13 +23,14 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     assert play.after is not None
     before = _at_snap(previous, play, play.before, rules)
     after = _at_whistle(before, play, play.after, rules)
+    before, after = _with_clocks(previous, play, before, after, rules)
     if before.overtime_possession:
         after = settle_overtime(previous, before, play, after, rules)
     flags = unknowns(after)
     if play.under_review:
         flags += ("under_review",)
     if rules.has_clock(play.period):
-        flags += _clock_flags(previous, play)
+        flags += _clock_flags(play, after)
     if _score_fell(previous, before) or _score_fell(before, after):
         flags += ("score_fell",)
     elif scoring(previous, before.home_score, before.away_score)[1]:
@@ -38,11 +40,24 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     )
 
 
-def _clock_flags(previous: GameState, play: Play) -> tuple[Flag, ...]:
+def _with_clocks(
+    previous: GameState, play: Play, before: GameState, after: GameState, rules: Rules
+) -> tuple[GameState, GameState]:
+    clocks = clocks_of_play(previous, play, after.pace, rules)
+    before = replace(before, clock_s=clocks.before.seconds, clock_estimated=clocks.before.estimated)
+    return before, replace(
+        after,
+        clock_s=clocks.after.seconds,
+        clock_estimated=clocks.after.estimated,
+        feed_clock_s=clocks.feed_s,
+        clock_repeats=clocks.repeats,
+    )
+
+
+def _clock_flags(play: Play, after: GameState) -> tuple[Flag, ...]:
     if play.clock_s is None:
         return ("clock_unknown",)
-    same_clock = (previous.period, previous.clock_s) == (play.period, play.clock_s)
-    return ("clock_stale",) if same_clock and previous.pace is Pace.RUNNING else ()
+    return ("clock_stale",) if after.clock_estimated else ()
 
 
 def _at_snap(previous: GameState, play: Play, seen: Situation, rules: Rules) -> GameState:
@@ -67,7 +82,7 @@ def _at_snap(previous: GameState, play: Play, seen: Situation, rules: Rules) -> 
     opens = opens and seen.home_score == seen.away_score == 0
     return GameState(
         period=play.period,
-        clock_s=clock_at(previous, play, rules),
+        clock_s=previous.clock_s,
         pace=Pace.NONE,
         ball=ball,
         home_score=seen.home_score,

@@ -22,8 +22,7 @@ from replay.history import past_game
 from replay.rows import Row, Scores
 from replay.tables import Table
 from streams.documents import GameDocument
-from streams.espn.clock import GameClock
-from streams.espn.shapes import Row as EspnRow
+from streams.espn.clock import GameClock, Timed
 
 _REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game_id", "home", "away", "pos_team", "play_type"), str),
@@ -101,6 +100,7 @@ class CollegePlayByPlay(GameTable):
         scores = _settle_scores(snaps, info)
         rows = [row for row, _ in pairs]
         _set_clocks(pairs)
+        _doubt_unlisted_timeouts(rows)
         # The score on an ending's own row leaves out the last play's points.
         ended = bool(pairs) and pairs[-1][1].play_type == "end of game" and scores[0] != scores[1]
         return past_game(key, info, rows, scores if ended else None, report, most_gaps=len(rows))
@@ -196,14 +196,21 @@ def _set_clocks(pairs: list[tuple[Row, Any]]) -> None:
     clock = GameClock(college=True, overtime_s=0)
     for row, record in pairs:
         minutes, seconds = record.clock_minutes, record.clock_seconds
-        shown = None if None in (minutes, seconds) else f"{minutes}:{seconds:02}"
-        fields = {
-            "id": row.id,
-            "period": {"number": record.period or 0},
-            "clock": {"displayValue": shown},
-            "statYardage": record.yards_gained,
-        }
-        row.clock_s = clock.at_snap(msgspec.convert(fields, EspnRow), row.kind, any(row.points))
+        stated_s = None if None in (minutes, seconds) else 60 * minutes + seconds
+        stops = bool(row.clock_stopped or row.turnover) or row.kind in ("punt", "field_goal")
+        side, yards, scored = row.possession, record.yards_gained, any(row.points)
+        row.clock_s = clock.at_snap(
+            Timed(row.period or 0, stated_s, row.kind, side, yards, scored, stops)
+        )
+
+
+def _doubt_unlisted_timeouts(rows: list[Row]) -> None:
+    """cfbfastR counts the feed's timeout rows, so where a feed lists none it shows three each."""
+    for row in rows:
+        counts = {row.home_timeouts, row.away_timeouts}
+        if row.kind == "timeout" or counts - {TIMEOUTS_PER_HALF, None}:
+            return
+        row.home_timeouts = row.away_timeouts = None
 
 
 def _place_in_game() -> pl.Expr:

@@ -22,7 +22,7 @@ from engine.rules import (
 )
 from streams.documents import Report
 from streams.espn import ball, kinds
-from streams.espn.clock import GameClock
+from streams.espn.clock import GameClock, Timed, shown_s
 from streams.espn.score import Score, Scored, ScoreKeeper, likely_scorer
 from streams.espn.shapes import Row
 from streams.espn.sides import Sides
@@ -89,7 +89,7 @@ class PlayReader:
 
     def _stop(self, row: Row, kind: PlayKind, score: Score) -> None:
         period = row.period.number
-        clock_s = self._clock.at_snap(row, kind, scored=False)
+        clock_s = self._clock.at_snap(Timed(period, shown_s(row), kind))
         closes = kind == "period_end" and period >= REGULATION_PERIODS
         # A timeout's clock is too often wrong to place the plays that follow it.
         self._add(
@@ -129,7 +129,12 @@ class PlayReader:
             before = _dead_ball(score, phase, side, spot)
         after, kept = self._after(row, kind, words, before, scored)
         turnover = ball.is_turnover(row, kind, words, kept)
-        clock_s = self._clock.at_snap(row, kind, scored=scored is not None)
+        stops = kept is False or (kind != "penalty" and "incomplete" in words)
+        clock_s = self._clock.at_snap(
+            Timed(
+                row.period.number, shown_s(row), kind, side, row.stat_yardage, bool(scored), stops
+            )
+        )
         self._latest = after
         self._add(
             row,

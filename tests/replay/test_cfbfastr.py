@@ -11,9 +11,9 @@ KICKOFF = "1,15,0,1,1,Kickoff,Navy,0,0,1,10,65,"
 TOUCHDOWN = "1,14,0,2,1,Rushing Touchdown,Navy,7,0,1,0,5,(A KICK)"
 
 
-def read(tmp_path, *rows, report=pytest.fail):
+def read(tmp_path, *rows, report=pytest.fail, header=HEADER):
     path = tmp_path / "pbp.csv"
-    path.write_text("\n".join([HEADER, *(f"2023,1,Navy,Army,{row}" for row in rows)]))
+    path.write_text("\n".join([header, *(f"2023,1,Navy,Army,{row}" for row in rows)]))
     return next(read_documents([path], report), None)
 
 
@@ -50,6 +50,16 @@ def test_overtime_has_no_clock_and_the_final_has_the_last_points(tmp_path):
     game = read(tmp_path, KICKOFF, kick, "5,0,0,2,2,End of Game,Army,0,0,0,0,65,")
     assert (game.plays[1].clock_s, score(game.status)) == (None, (0, 3))
     assert [play.id for play in game.plays] == ["1", "2", "2-1"]
+
+
+def test_timeouts_are_unknown_until_the_feed_shows_one(tmp_path):
+    header = f"{HEADER},pos_team_timeouts_rem_before,def_pos_team_timeouts_rem_before"
+    timeout = "1,14,0,2,1,Timeout,Navy,0,0,1,10,50,Timeout Navy"
+    rows = f"{KICKOFF},3,3", f"{timeout},3,3", "1,14,0,3,1,Rush,Navy,0,0,1,10,50,,2,3"
+    plays = read(tmp_path, *rows, header=header).plays
+    assert [(play.home_timeouts, play.away_timeouts) for play in plays] == [
+        *((None, None), (2, 3), (2, 3))
+    ]
 
 
 def test_a_game_filtered_to_runs_is_left_out(tmp_path):
