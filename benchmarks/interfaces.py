@@ -80,6 +80,7 @@ def main(season, folder):
     events("convert", "convert")
     events("replay --json", "replay", "--json")
     events("replay --out", "replay", "--out", folder / "plays.parquet")
+    events("evaluate", "evaluate", "--peer", folder / "plays.parquet")
     compare(
         "predict FILE",
         *((seconds("predict", situations(folder / "s.csv", n)), n) for n in (200, 40_000)),

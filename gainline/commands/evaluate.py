@@ -42,6 +42,7 @@ def run(options: Namespace) -> None:
             note(f"{name} has none of these games{example}. --schedule links ESPN's to nflverse's")
     result = {
         "models": models.id,
+        "shared_snaps": options.shared_snaps,
         "left_out": dict(selection.left_out),
         "leagues": {name: each.scores for name, each in evaluations.items()},
     }

@@ -37,10 +37,13 @@ class Selection:
             if isinstance(chosen, str):
                 self.left_out[chosen] += 1
                 continue
-            self._seen.add(key)
+            self._seen.add(self._identity(key))
             if self.schedule:
                 chosen = chosen._replace(setup=self.schedule.with_lines(chosen.id, chosen.setup))
             yield without_lines(chosen) if self.hides_lines else chosen
+
+    def _identity(self, key: GameKey) -> GameKey:
+        return GameKey(key.league, self.schedule.nflverse_id(key.game)) if self.schedule else key
 
     def _choose(self, key: GameKey, events: Sequence[FeedEvent]) -> FinishedGame | str:
         """The game, or why it is left out."""
@@ -49,7 +52,7 @@ class Selection:
             return "no_season" if events else "unreadable"
         if self.seasons and seasons[-1] not in self.seasons:
             return "other_season"
-        if key in self._seen:
+        if self._identity(key) in self._seen:
             return "repeated"
         log = _log(events, key.league)
         return as_finished(key.game, log) or ("no_final_score" if log.steps else "no_plays")

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 
 from replay.archives import Member, Unpacker
-from replay.cfbfastr import is_cfbfastr
 from replay.files import InputError, Report, UnknownFormatError
 from replay.tables import Table, open_table
 from streams.espn.summary import is_espn_summary
@@ -29,8 +28,10 @@ _NFLVERSE = {
     "nflfastR without the spread": {"home_win": "home_wp", "attacker_win": "wp"},
     "nfl4th": {"go_edge": "go_boost"},
 }
-_OWN = ("game", "play", "home_win", "expected_points", "wp_before_home", "wp_before_away")
-_SPORTSDATAVERSE = ("sequence_number", "scrimmage_play", "game_spread_available")
+_OWN = {name: name for name in ("home_win", "expected_points")}
+_REPLAYED = {"home": "wp_before_home", "away": "wp_before_away"}
+# Without a real spread, sportsdataverse assumes one.
+_SPORTSDATAVERSE_ROWS = ("scrimmage_play", "game_spread_available")
 _ROUNDING = 0.05
 
 Named = Iterator[tuple[str, pl.DataFrame]]
@@ -71,17 +72,16 @@ def _in_file(
         return
     known = [column for columns in _NFLVERSE.values() for column in columns.values()]
     table = open_table(member.path, member.content).spelling(
-        ["game_id", "play_id", "home_wp_before", *_OWN, *_SPORTSDATAVERSE, *known]
+        {"game_id", "play_id", "sequence_number", "home_wp_before", *_SPORTSDATAVERSE_ROWS}.union(
+            known, _OWN, _REPLAYED.values()
+        )
     )
-    select = partial(_select, table, report)
     has = table.columns.keys()
     if "home_win" in has or "wp_before_home" in has:
         yield own_name, _own(table, report)
-    elif "home_wp_before" in has and is_cfbfastr(table):
-        yield "cfbfastR", select("game_id", "game_play_number", {"home_win": "home_wp_before"})
     elif "home_wp_before" in has:
         chance = {"home_win": "home_wp_before"}
-        rows = select("game_id", "sequence_number", chance, _SPORTSDATAVERSE[1:])
+        rows = _select(table, report, "game_id", "sequence_number", chance, _SPORTSDATAVERSE_ROWS)
         ids = espn_rows().unique(["game", "sequence"], keep="none")
         ids = ids.select("game", play="sequence", id="play")
         rows = rows.join(ids, on=_KEY, how="left")
@@ -99,9 +99,9 @@ def _own(table: Table, report: Report) -> pl.DataFrame:
     """A user's table, or one that `replay --out` wrote."""
     game, play = (f"{name}_id" if f"{name}_id" in table.columns else name for name in _KEY)
     if "home_win" in table.columns:
-        return _select(table, report, game, play, {name: name for name in _OWN[2:4]})
+        return _select(table, report, game, play, _OWN)
     table.require(["wp_before_away"], "a table from replay")
-    rows = _select(table, report, game, play, {"home": _OWN[4], "away": _OWN[5]})
+    rows = _select(table, report, game, play, _REPLAYED)
     return rows.with_columns(
         home_win=(pl.col("home") / pl.sum_horizontal("home", "away")).fill_nan(None)
     )

@@ -11,7 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from training.evaluation import scores, text
-from training.evaluation.estimates import Estimate, calibration_bin, estimate
+from training.evaluation.estimates import (
+    FEWEST_GAMES_FOR_AN_ERROR,
+    Estimate,
+    calibration_bin,
+    estimate,
+)
 from training.evaluation.league import Evaluation
 from training.evaluation.plays import NEXT_SCORE_POINTS
 
@@ -82,7 +87,9 @@ def _curve(axes: Axes, rows: pl.DataFrame, chance: str, happened: pl.Expr, whose
     if not rows.height:
         return
     rows = rows.select("game", calibration_bin(chance), chance=chance, happened=happened)
-    bins = rows.sort("bin").partition_by("bin")
+    # A bin of too few games for a bar would look like the surest of all.
+    full = rows.filter(pl.col("game").n_unique().over("bin") >= FEWEST_GAMES_FOR_AN_ERROR)
+    bins = (full if full.height else rows).sort("bin").partition_by("bin")
     shares = [estimate(each, pl.col("happened")) for each in bins]
     axes.errorbar(
         [each["chance"].to_numpy().mean() for each in bins],

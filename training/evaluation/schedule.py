@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import msgspec
 import polars as pl
 from msgspec.structs import replace
 
+from engine.events import Spread, Total
 from engine.state import Setup
 from replay.files import Report
 from replay.tables import open_table
@@ -18,15 +20,26 @@ class Schedule:
         games = table.select(types, report).drop("row").drop_nulls(["game_id", "espn"])
         games = games.with_columns(pl.col("game_id").str.to_uppercase()).unique()
         self._games = games.filter(pl.col("game_id").is_unique() & pl.col("espn").is_unique())
-        self._lines = {
-            game: (spread, total) for *ids, spread, total in self._games.rows() for game in ids
-        }
+        self._path, self._report = path, report
+        self._nflverse_id = dict(self._games.select("espn", "game_id").rows())
+        self._lines = {game: lines for game, _, *lines in self._games.rows()}
+
+    def nflverse_id(self, game_id: str) -> str:
+        """The id itself, for a game that the schedule does not link."""
+        known: str = self._nflverse_id.get(game_id, game_id.upper())
+        return known
 
     def with_lines(self, game_id: str, setup: Setup) -> Setup:
         """A game keeps a spread of its own."""
-        if setup.spread is not None or (lines := self._lines.get(game_id.upper())) is None:
+        lines = self._lines.get(self.nflverse_id(game_id))
+        if setup.spread is not None or lines is None:
             return setup
-        return replace(setup, spread=lines[0], total=setup.total or lines[1])
+        try:
+            spread, total = msgspec.convert(lines, tuple[Spread | None, Total | None])
+        except msgspec.ValidationError:
+            self._report(f"{self._path}: the lines of game {game_id} are impossible: {lines}")
+            return setup
+        return replace(setup, spread=spread, total=setup.total or total)
 
     def under_both_ids(self, peer: pl.DataFrame) -> pl.DataFrame:
         """ESPN's id for a play is its id for the game, then the NFL's for the play."""

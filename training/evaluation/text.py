@@ -44,6 +44,8 @@ def lines(result: Scores) -> Iterator[str]:
         f"Errors are clustered by game, and need {FEWEST_GAMES_FOR_AN_ERROR} games. "
         "A difference below zero favours the model."
     )
+    if result["shared_snaps"]:
+        yield "Win probability is paired only at the snaps that all peers have."
     for league, scores in result["leagues"].items():
         yield ""
         yield from _about(league, scores)
