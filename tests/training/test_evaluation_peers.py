@@ -105,6 +105,12 @@ def test_a_table_from_a_spreadsheet_reads_as_a_clean_one(tmp_path):
     assert chances(read_peers([path], [], pytest.fail)[str(path)]) == {"2": 0.75, "3": 0.5}
 
 
+def test_ids_with_thousands_marks_are_the_same_ids(tmp_path):
+    path = saved(tmp_path, 'game,play,home_win\ng,"2,690",0.1\ng,"2,000",0.2\ng,55,0.3\n')
+    found = chances(read_peers([path], [], pytest.fail)[str(path)])
+    assert found == {"2690": 0.1, "2000": 0.2, "55": 0.3}
+
+
 def test_a_bad_row_costs_only_itself(tmp_path):
     path = saved(tmp_path, "game,play,home_win\ng,1,1.5\ng,2,.5\ng,2,.6\ng,,.5\ng,3,.7\n")
     problems = []

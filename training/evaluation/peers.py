@@ -12,6 +12,7 @@ from replay.files import InputError, Report, UnknownFormatError
 from replay.tables import Table, open_table
 from streams.espn.summary import is_espn_summary
 from training.evaluation import espn_forecasts as espn
+from training.evaluation.ids import select_with_ids
 from training.evaluation.plays import NEXT_SCORE_COLUMNS
 
 _KEY = ["game", "play"]
@@ -41,7 +42,7 @@ def read_peers(
     paths: Sequence[Path], game_paths: Sequence[Path], report: Report
 ) -> dict[str, pl.DataFrame]:
     """By name, `game` in capitals, `play` and `FORECASTS`. The files of one peer are joined."""
-    espn_rows = cache(lambda: pl.concat(map(_espn_rows, game_paths)))
+    espn_rows = cache(lambda: _espn_rows(game_paths))
     parts: dict[str, list[pl.DataFrame]] = {}
     for path in dict.fromkeys(paths):
         found = list(_in_path(path, espn_rows, report))
@@ -108,9 +109,9 @@ def _own(table: Table, report: Report) -> pl.DataFrame:
 
 
 def _nflverse(table: Table, report: Report) -> Named:
-    # Its rows with no down are kickoffs, tries and notes.
     for name, columns in _NFLVERSE.items():
         if table.columns.keys() & columns.values():
+            # Rows with no down are kickoffs, tries and notes.
             rows = _select(table, report, "game_id", "play_id", columns, ["down"])
             # nfl4th counts in points of win probability.
             yield name, rows.with_columns(pl.col("^go_edge$") / 100)
@@ -128,7 +129,7 @@ def _select(
     table.require([game, play], "a peer's table")
     conditions = [name for name in conditions if name in table.columns]
     types = dict.fromkeys(forecasts.values(), float) | dict.fromkeys(conditions, bool)
-    rows = table.select({game: str, play: str} | types, report).filter(True, *conditions)
+    rows = select_with_ids(table, [game, play], types, report).filter(True, *conditions)
     for name, column in forecasts.items():
         if name not in ("expected_points", "go_edge"):
             rows = _with_chances_only(rows, column, table.path, report)
@@ -177,12 +178,13 @@ def _one_row_a_play(name: str, rows: pl.DataFrame, report: Report) -> pl.DataFra
     return rows.filter(~repeated)
 
 
-def _espn_rows(path: Path) -> pl.DataFrame:
+def _espn_rows(paths: Sequence[Path]) -> pl.DataFrame:
     """Reading the games has already named any problem with these files."""
     frames = [pl.DataFrame(schema=espn.SCHEMA)]
-    with suppress(InputError):
-        for member in Unpacker(path, lambda problem: None):
-            if is_espn_summary(member.content):
-                with suppress(InputError):
-                    frames.append(espn.espn_forecasts(member))
+    for path in paths:
+        with suppress(InputError):
+            for member in Unpacker(path, lambda problem: None):
+                if is_espn_summary(member.content):
+                    with suppress(InputError):
+                        frames.append(espn.espn_forecasts(member))
     return pl.concat(frames)

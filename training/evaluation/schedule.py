@@ -10,14 +10,18 @@ from engine.events import Spread, Total
 from engine.state import Setup
 from replay.files import Report
 from replay.tables import open_table
+from training.evaluation.ids import select_with_ids
+
+_IDS = ["game_id", "espn"]
+_LINES = ["spread_line", "total_line"]
 
 
 class Schedule:
     def __init__(self, path: Path, report: Report) -> None:
-        table = open_table(path).spelling(["game_id", "spread_line", "total_line"])
-        table.require(["game_id", "espn"], "nflverse's schedule")
-        types = {"game_id": str, "espn": str, "spread_line": float, "total_line": float}
-        games = table.select(types, report).drop("row").drop_nulls(["game_id", "espn"])
+        table = open_table(path).spelling([*_IDS, *_LINES])
+        table.require(_IDS, "nflverse's schedule")
+        games = select_with_ids(table, _IDS, dict.fromkeys(_LINES, float), report)
+        games = games.select(*_IDS, *_LINES).drop_nulls(_IDS)
         games = games.with_columns(pl.col("game_id").str.to_uppercase()).unique()
         self._games = games.filter(pl.col("game_id").is_unique() & pl.col("espn").is_unique())
         self._path, self._report = path, report
@@ -43,7 +47,7 @@ class Schedule:
 
     def under_both_ids(self, peer: pl.DataFrame) -> pl.DataFrame:
         """ESPN's id for a play is its id for the game, then the NFL's for the play."""
-        ids = self._games.select("game_id", "espn")
+        ids = self._games.select(_IDS)
         as_espn = peer.join(ids, left_on="game", right_on="game_id").with_columns(
             game="espn", play=pl.concat_str("espn", "play")
         )
