@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from engine.events import VAGUE_KINDS, Play, opponent
 from engine.next_ball import first_down
-from engine.rules import REGULATION_PERIODS, ROUND_START_YARDS_TO_GOAL, Rules
+from engine.rules import REGULATION_PERIODS, Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, GameState, scoring
+from models.position import ROUND_START_YARDS_TO_GOAL
 
 
 def round_number(possession: int) -> int:

@@ -1,11 +1,15 @@
 """Where the rules put the ball after a play, for whatever the feed leaves unsaid."""
 
 from engine.events import VAGUE_KINDS, Play, Side, Situation, opponent
-from engine.rules import PUNT_TOUCHBACK_YARDS_TO_GOAL, SAFETY_KICK_YARDS_TO_GOAL, Rules
+from engine.rules import Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, Stage
+from models.position import (
+    PUNT_TOUCHBACK_YARDS_TO_GOAL,
+    SAFETY_KICK_YARDS_TO_GOAL,
+    missed_kick_spot,
+)
 
 _TYPICAL_NET_PUNT_YARDS = 40
-_HOLDER_DEPTH_YARDS = 8
 
 
 def first_down(attacker: Side, yards_to_goal: int, known: bool) -> Ball:
@@ -39,10 +43,10 @@ def ball_by_rule(ball: Ball, play: Play, scorer: Side, points: int, rules: Rules
         if play.turnover:
             return first_down(defender, 100 - rules.touchback_yards_to_goal, known=False)
         return typical_ball("scrimmage", attacker, rules)
-    return _after_scrimmage(ball, play)
+    return _after_scrimmage(ball, play, rules)
 
 
-def _after_scrimmage(ball: Ball, play: Play) -> Ball:
+def _after_scrimmage(ball: Ball, play: Play, rules: Rules) -> Ball:
     attacker, defender = ball.attacker, opponent(ball.attacker)
     if play.kind == "punt":
         landing = max(
@@ -52,8 +56,7 @@ def _after_scrimmage(ball: Ball, play: Play) -> Ball:
             return first_down(attacker, landing, known=False)
         return first_down(defender, 100 - landing, known=False)
     if play.kind == "field_goal":
-        spot = min(100 - ball.yards_to_goal - _HOLDER_DEPTH_YARDS, PUNT_TOUCHBACK_YARDS_TO_GOAL)
-        return first_down(defender, spot, known=False)
+        return first_down(defender, missed_kick_spot(ball.yards_to_goal, rules.overtime), False)
     yards = play.yards or 0
     spot = min(max(ball.yards_to_goal - yards, 1), 99)
     if play.turnover:

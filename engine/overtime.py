@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from engine.college_overtime import possession_in_rounds, round_number, settle_round
 from engine.events import VAGUE_KINDS, Play, Side
-from engine.rules import REGULATION_PERIODS, Overtime, Rules
+from engine.rules import REGULATION_PERIODS, Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, GameState, scoring
+from models.position import Overtime
 
 
 def overtime_number(state: GameState, rules: Rules) -> int | None:

@@ -1,26 +1,18 @@
 """The rules of NFL and college football, as tables by season."""
 
-from enum import Enum
 from functools import cache
 from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from models.position import Overtime
+
 PERIOD_S = 900
 REGULATION_PERIODS = 4
 TIMEOUTS_PER_HALF = 3
-SAFETY_KICK_YARDS_TO_GOAL = 80
-PUNT_TOUCHBACK_YARDS_TO_GOAL = 80
 
 Value = TypeVar("Value")
-
-
-class Overtime(Enum):
-    SUDDEN_DEATH = "the first score wins"
-    MODIFIED = "an opening field goal can be answered"
-    BOTH_POSSESS = "an opening touchdown can be answered too"
-    IN_ROUNDS = "no clock: each side has the ball from the 25 until one ends a round ahead"
 
 
 # Each table maps the first season of a rule to its value.
@@ -33,12 +25,13 @@ _POSTSEASON_OVERTIME = {
 _OVERTIME_S = {0: 900, 2017: 600}
 _KICKOFF_YARDS_TO_GOAL = {0: 65, 1994: 70, 2011: 65}
 _TOUCHBACK_YARDS_TO_GOAL = {0: 80, 2016: 75, 2024: 70, 2025: 65}
+_FAIR_CATCH_IS_TOUCHBACK = {0: False, 2023: True, 2024: False}
+_COLLEGE_FAIR_CATCH_IS_TOUCHBACK = {0: False, 2018: True}
 _COLLEGE_KICKOFF_YARDS_TO_GOAL = {0: 65, 2007: 70, 2012: 65}
 _COLLEGE_TOUCHBACK_YARDS_TO_GOAL = {0: 80, 2012: 75}
 _COLLEGE_MUST_GO_FOR_TWO_FROM = {0: None, 1997: 3, 2021: 2}
 _COLLEGE_TRIES_ONLY_FROM = {0: None, 2019: 5, 2021: 3}
 _COLLEGE_LAST_NEW_TIMEOUT_IN = {0: None, 2025: 3}
-ROUND_START_YARDS_TO_GOAL = 25
 LATEST_RULES_SEASON = 2026
 
 
@@ -49,6 +42,8 @@ class Rules(Struct, frozen=True):
     ties_stand: bool
     kickoff_yards_to_goal: int
     touchback_yards_to_goal: int
+    # On a kickoff, if it is made behind the spot of a touchback.
+    fair_catch_is_touchback: bool
     # In college, the number of an overtime. None where the season had no such rule.
     must_go_for_two_from: int | None = None
     tries_only_from: int | None = None
@@ -76,6 +71,7 @@ def college_rules(season: int) -> Rules:
         plays_overtime=season >= 1996,
         kickoff_yards_to_goal=_in_force(_COLLEGE_KICKOFF_YARDS_TO_GOAL, season),
         touchback_yards_to_goal=_in_force(_COLLEGE_TOUCHBACK_YARDS_TO_GOAL, season),
+        fair_catch_is_touchback=_in_force(_COLLEGE_FAIR_CATCH_IS_TOUCHBACK, season),
         must_go_for_two_from=_in_force(_COLLEGE_MUST_GO_FOR_TWO_FROM, season),
         tries_only_from=_in_force(_COLLEGE_TRIES_ONLY_FROM, season),
         last_new_timeout_in=_in_force(_COLLEGE_LAST_NEW_TIMEOUT_IN, season),
@@ -91,6 +87,7 @@ def nfl_rules(season: int, postseason: bool) -> Rules:
         ties_stand=not postseason,
         kickoff_yards_to_goal=_in_force(_KICKOFF_YARDS_TO_GOAL, season),
         touchback_yards_to_goal=_in_force(_TOUCHBACK_YARDS_TO_GOAL, season),
+        fair_catch_is_touchback=_in_force(_FAIR_CATCH_IS_TOUCHBACK, season),
     )
 
 

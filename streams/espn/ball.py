@@ -3,7 +3,8 @@
 import re
 
 from engine.events import PlayKind, Side, Situation, opponent
-from engine.rules import PUNT_TOUCHBACK_YARDS_TO_GOAL
+from engine.rules import Rules
+from models.position import PUNT_TOUCHBACK_YARDS_TO_GOAL
 from streams.espn import kinds
 from streams.espn.score import Score
 from streams.espn.shapes import Row, Spot
@@ -19,6 +20,7 @@ _SERIES_YARDS = 10
 _END_ZONE_YARDS = 10
 _LONGEST_GOAL_TO_GO = 25
 _KICKOFF_SPOTS = range(50, 95, 5)
+_LANDING_ZONE_TOUCHBACK = 70
 _KICKS = ("kickoff", "punt", "field_goal")
 
 
@@ -48,13 +50,15 @@ def at_snap(
 
 
 def after_handover(
-    row: Row, kind: PlayKind, words: str, score: Score, side: Side, college: bool
+    row: Row, kind: PlayKind, words: str, score: Score, side: Side, college: bool, rules: Rules
 ) -> Situation:
     """A new possession's first down."""
     end = row.end if row.end and row.end.team else None
     to_goal = yards_to_goal(end, side)
     unmoved = end and row.start and end.yard_line == row.start.yard_line
-    if "touchback" in words and kind != "kickoff" and "penalty" not in words:
+    if kind == "kickoff" and "penalty" not in words:
+        to_goal = _after_kickoff(words, to_goal, rules)
+    elif "touchback" in words and "penalty" not in words:
         to_goal = PUNT_TOUCHBACK_YARDS_TO_GOAL
     elif kind == "field_goal" and unmoved and not college and "penalty" not in words:
         # ESPN leaves the ball at the line, where the NFL takes it back to the spot of the kick.
@@ -65,6 +69,18 @@ def after_handover(
         kicked_from = 100 + _END_ZONE_YARDS - (row.stat_yardage or 0)
         to_goal = min(kicked_from, PUNT_TOUCHBACK_YARDS_TO_GOAL) if missed else None
     return _scrimmage(score, side, 1, _SERIES_YARDS, to_goal)
+
+
+def _after_kickoff(words: str, stated: int | None, rules: Rules) -> int | None:
+    """ESPN may mirror a touchback's spot, or leave the ball where a fair catch was made."""
+    touchback = rules.touchback_yards_to_goal
+    if "touchback" in words:
+        # Under the NFL's later rules, a kick that bounces in still comes out to the 20.
+        may_bounce = touchback <= _LANDING_ZONE_TOUCHBACK
+        return stated if may_bounce and stated == PUNT_TOUCHBACK_YARDS_TO_GOAL else touchback
+    if "fair catch" in words and rules.fair_catch_is_touchback and stated:
+        return min(stated, touchback)
+    return stated
 
 
 def after_same_possession(

@@ -13,13 +13,8 @@ from engine.events import (
     Situation,
     opponent,
 )
-from engine.rules import (
-    REGULATION_PERIODS,
-    ROUND_START_YARDS_TO_GOAL,
-    SAFETY_KICK_YARDS_TO_GOAL,
-    half_of,
-    nfl_rules,
-)
+from engine.rules import REGULATION_PERIODS, college_rules, half_of, nfl_rules
+from models.position import ROUND_START_YARDS_TO_GOAL, SAFETY_KICK_YARDS_TO_GOAL
 from streams.documents import Report
 from streams.espn import ball, kinds
 from streams.espn.clock import GameClock, Timed, shown_s
@@ -41,6 +36,7 @@ class PlayReader:
         report: Report,
     ) -> None:
         rules = nfl_rules(info.season, info.postseason)
+        self._rules = college_rules(info.season) if sides.college else rules
         self.plays: list[Play] = []
         self.snapped_at_s: dict[str, float] = {}
         self._sides, self._headline, self._report = sides, headline, report
@@ -241,7 +237,8 @@ class PlayReader:
             return _dead_ball(score, None, None), None if holder is None else False
         if holder != side or kind in ("kickoff", "punt"):
             college = self._sides.college
-            return ball.after_handover(row, kind, words, score, holder, college), holder == side
+            after = ball.after_handover(row, kind, words, score, holder, college, self._rules)
+            return after, holder == side
         return ball.after_same_possession(row, words, score, before, self._sides.college), True
 
     def _add(self, row: Row, play: Play) -> None:

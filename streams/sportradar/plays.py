@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from engine.events import PHASE_OF_KIND, Phase, Play, PlayKind, Side, opponent
-from engine.rules import PERIOD_S, PUNT_TOUCHBACK_YARDS_TO_GOAL, REGULATION_PERIODS, rules_for
+from engine.rules import PERIOD_S, REGULATION_PERIODS, rules_for
+from models.position import PUNT_TOUCHBACK_YARDS_TO_GOAL
 from streams.documents import Report
 from streams.sportradar.shapes import Entry, Spot, Statistic, Summary
 from streams.sportradar.teams import side_of

@@ -438,3 +438,20 @@ def test_rows_that_all_credit_the_wrong_side_are_turned_round(data):
         for row in drive.get("plays", []):
             row["homeScore"], row["awayScore"] = row["awayScore"], row["homeScore"]
     assert read_summary(json.dumps(whole).encode(), pytest.fail) == clean
+
+
+@pytest.mark.parametrize(
+    ("slug", "text", "yard_line", "yards_to_goal"),
+    [
+        ("college-football", "kickoff for 65 yds for a touchback", 25, 75),
+        ("college-football", "kickoff for 65 yds for a touchback", 75, 75),
+        ("college-football", "kickoff for 63 yds fair catch at the CLE 2", 98, 75),
+        ("college-football", "kickoff for 30 yds fair catch at the CLE 35", 65, 65),
+        ("nfl", "kicks 65 yards from LV 35 to end zone, Touchback.", 35, 65),
+        ("nfl", "kicks 60 yards from LV 35 to landing zone to end zone, Touchback.", 80, 80),
+    ],
+)
+def test_the_rules_place_a_kickoff_that_is_not_returned(slug, text, yard_line, yards_to_goal):
+    spots = {"start": spot(HOME, 0, 0, 35), "end": spot(AWAY, 1, 10, yard_line)}
+    [kickoff] = plays_of([row(1, 53, text, **spots)], slug=slug)
+    assert ball_of(kickoff.after) == ("away", 1, 10, yards_to_goal)
