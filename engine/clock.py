@@ -10,23 +10,30 @@ from typing import NamedTuple
 from engine.events import VAGUE_KINDS, Play
 from engine.rules import PERIOD_S, REGULATION_PERIODS, Rules
 from engine.state import GameState
-from models.play_time import Pace, urgency_window
+from models.play_time import urgency_window
+from models.position import Pace
 
 # Mean seconds from snap to snap, in the college games of 2019 whose clock runs. While the clock is
 # running they go by `urgency_window`.
 _RUNNING_S = (32, 18, 27, 19, 36, 39)
 # A kickoff counts for nothing, since a clock that repeats after one may be a touchback's.
-_STOPPED_S = {Pace.INCOMPLETE: 5, Pace.POSSESSION_ENDED: 6, Pace.PUNT: 10, Pace.PENALTY: 12}
+_STOPPED_S = {
+    Pace.INCOMPLETE: 5,
+    Pace.SPIKE: 2,
+    Pace.POSSESSION_ENDED: 6,
+    Pace.PUNT: 10,
+    Pace.PENALTY: 12,
+}
 _HURRIED_PLAY_S = 7
 # The median, from the snap of a play that leaves the clock running.
 _UNTIL_TIMEOUT_S = 12
 # That there is another snap says that time was left, so the estimate slows as the period ends.
 _MOST_SHARE_OF_CLOCK = 0.4
-_LEAST_ESTIMATE_S = 10
+LEAST_ESTIMATE_S = 10
 # One repeat is a slip. The count has a ceiling, so that a refold soon comes out as before.
 _REPEATS_TO_STICK = 2
 _MOST_REPEATS = 4
-_USES_TIME = frozenset({Pace.RUNNING, Pace.OUT_OF_BOUNDS, Pace.INCOMPLETE})
+_USES_TIME = frozenset({Pace.RUNNING, Pace.OUT_OF_BOUNDS, Pace.INCOMPLETE, Pace.SPIKE})
 _HANDS_OVER = frozenset({Pace.POSSESSION_ENDED, Pace.PUNT, Pace.KICKOFF})
 
 
@@ -112,7 +119,7 @@ def _run_down(state: GameState, most_s: float = PERIOD_S) -> Reading:
     if state.pace in (Pace.NONE, Pace.KICKOFF):
         return Reading(clock_s, state.clock_estimated)
     used_s = min(_typical_s(state), most_s, int(clock_s * _MOST_SHARE_OF_CLOCK))
-    return Reading(max(clock_s - used_s, min(clock_s, _LEAST_ESTIMATE_S)), True)
+    return Reading(max(clock_s - used_s, min(clock_s, LEAST_ESTIMATE_S)), True)
 
 
 def _typical_s(state: GameState) -> int:

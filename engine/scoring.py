@@ -1,14 +1,17 @@
-"""Runs each league's network once over all the steps of a batch."""
+"""Runs each league's networks once over all the steps of a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine.events import Side
-from engine.snapshots import point_of_view, snapshot
+from engine.positions import point_of_view, position_of
 from engine.state import GameState, Setup, Step
 from models.bundle import Models
-from models.football import Distributions, Forecast, feature_rows
-from models.football_features import Snapshot
+from models.decisions import Advice, advise, calls_for_advice
+from models.football import Distributions, Forecast
+from models.position import Position
+
+_DECISIONS_PER_CALL = 32
 
 
 class Outlook(NamedTuple):
@@ -25,38 +28,51 @@ class ScoredStep(NamedTuple):
     setup: Setup
     before: Outlook | None
     after: Outlook | None
+    advice: Advice | None
 
 
 def score_steps(steps: Sequence[tuple[Step, Setup]], models: Models) -> list[ScoredStep]:
-    by_league: dict[str, tuple[list[Snapshot], list[int], list[Side]]] = {}
-    for step, setup in steps:
-        model = models.football[setup.league]
-        snapshots, yards, sides = by_league.setdefault(setup.league, ([], [], []))
-        season = model.nearest_season(setup.season)
-        gained = (step.play and step.play.yards) or 0
-        for state in (step.before,) if step.after is step.before else (step.before, step.after):
-            if state.ball.stage != "over":
-                side = point_of_view(state)
-                snapshots.append(snapshot(state, side, setup, model.play_time, season))
-                yards.append(gained)
-                sides.append(side)
-    outlooks_of = {
-        league: map(Outlook, sides, models.football[league].forecast(snapshots, yards))
-        for league, (snapshots, yards, sides) in by_league.items()
+    leagues = dict.fromkeys(setup.league for _, setup in steps)
+    scored = {
+        league: _score_league([each for each in steps if each[1].league == league], league, models)
+        for league in leagues
     }
-    scored = []
-    for step, setup in steps:
-        outlooks = outlooks_of[setup.league]
-        before = after = None if step.before.ball.stage == "over" else next(outlooks)
-        if step.after is not step.before:
-            after = None if step.after.ball.stage == "over" else next(outlooks)
-        scored.append(ScoredStep(step, setup, before, after))
-    return scored
+    return [next(scored[setup.league]) for _, setup in steps]
 
 
 def distributions_at(states: Sequence[GameState], setup: Setup, models: Models) -> Distributions:
     """The whole distributions behind one game's signals, each from its state's `point_of_view`."""
     model = models.football[setup.league]
     season = model.nearest_season(setup.season)
-    seen = [snapshot(s, point_of_view(s), setup, model.play_time, season) for s in states]
-    return Distributions(*model.distributions(feature_rows(seen)))
+    return model.distributions([position_of(state, setup, season) for state in states])
+
+
+def _score_league(
+    steps: Sequence[tuple[Step, Setup]], league: str, models: Models
+) -> Iterator[ScoredStep]:
+    model = models.football[league]
+    positions: list[Position] = []
+    yards, sides, choices, is_choice = [], [], [], []
+    for step, setup in steps:
+        season = model.nearest_season(setup.season)
+        gained = (step.play and step.play.yards) or 0
+        for state in (step.before,) if step.after is step.before else (step.before, step.after):
+            if state.ball.stage != "over":
+                positions.append(position_of(state, setup, season))
+                yards.append(gained)
+                sides.append(point_of_view(state))
+        ball = step.after.ball
+        is_choice.append(ball.stage != "over" and ball.known and calls_for_advice(positions[-1]))
+        if is_choice[-1]:
+            choices.append(positions[-1])
+    outlooks = map(Outlook, sides, model.forecast(positions, yards))
+    advice = (
+        each
+        for start in range(0, len(choices), _DECISIONS_PER_CALL)
+        for each in advise(choices[start : start + _DECISIONS_PER_CALL], model, models.runs)
+    )
+    for (step, setup), chooses in zip(steps, is_choice, strict=True):
+        before = after = None if step.before.ball.stage == "over" else next(outlooks)
+        if step.after is not step.before:
+            after = None if step.after.ball.stage == "over" else next(outlooks)
+        yield ScoredStep(step, setup, before, after, next(advice) if chooses else None)

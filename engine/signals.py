@@ -3,6 +3,7 @@
 from math import copysign, inf
 from typing import TypedDict
 
+from engine.decision import decision_of
 from engine.events import MARKER_KINDS, Side, opponent
 from engine.overtime import overtime_number
 from engine.rules import REGULATION_PERIODS, Rules
@@ -10,6 +11,7 @@ from engine.scoring import Outlook, ScoredStep
 from engine.state import TOUCHDOWN_POINTS, GameState, Step
 from engine.updates import (
     Chances,
+    Decision,
     ExTrySet,
     Gain,
     Momentum,
@@ -21,6 +23,8 @@ from engine.updates import (
 )
 from models.bundle import Models
 from models.football import FootballModel, Forecast
+
+_DECIDED_CHANCE = 0.99
 
 
 class Moment(TypedDict):
@@ -34,10 +38,13 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
     at = _moment(step, scored.setup.rules)
     football = models.football[scored.setup.league]
     in_sample = scored.setup.season in football.card.seasons
+    standing = (
+        (step.before, scored.before) if _awaits_review(scored) else (step.after, scored.after)
+    )
     signals: list[Update] = [
         _state(scored, at, models.id, in_sample),
-        _win_probability(scored, at, in_sample),
-        _scoreline(step.after, scored.after, at),
+        _win_probability(scored, _chances(*standing), at, in_sample),
+        _scoreline(*standing, at),
     ]
     # Before the first play there is no possession to speak of.
     if "no_plays" not in step.flags:
@@ -47,8 +54,16 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
             Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, football), match=0.0),
             _gain(scored, at),
             _run_forecast(step.after, at, models),
+            _decision(scored, at),
         ]
     return {signal.signal: signal for signal in signals}
+
+
+def _awaits_review(scored: ScoredStep) -> bool:
+    """A play that would decide the game does not count until the officials have ruled on it."""
+    if "under_review" not in scored.step.flags or scored.after is None:
+        return False
+    return max(scored.after.forecast.win, scored.after.forecast.lose) > _DECIDED_CHANCE
 
 
 def _moment(step: Step, rules: Rules) -> Moment:
@@ -59,8 +74,9 @@ def _moment(step: Step, rules: Rules) -> Moment:
         return Moment(play=None, period=REGULATION_PERIODS, clock_s=0.0)
     if "no_plays" in step.flags and step.standing != "scheduled":
         return Moment(play=None, period=None, clock_s=None)
+    clock_s = float(state.feed_clock_s if state.clock_estimated else state.clock_s)
     timed = rules.has_clock(state.period)
-    return Moment(play=None, period=state.period, clock_s=float(state.clock_s) if timed else None)
+    return Moment(play=None, period=state.period, clock_s=clock_s if timed else None)
 
 
 def _state(scored: ScoredStep, at: Moment, models_id: str, in_sample: bool) -> State:
@@ -99,9 +115,10 @@ def _state(scored: ScoredStep, at: Moment, models_id: str, in_sample: bool) -> S
     )
 
 
-def _win_probability(scored: ScoredStep, at: Moment, in_sample: bool) -> WinProbability:
+def _win_probability(
+    scored: ScoredStep, after: Chances, at: Moment, in_sample: bool
+) -> WinProbability:
     before = _chances(scored.step.before, scored.before)
-    after = _chances(scored.step.after, scored.after)
     return WinProbability(
         **at,
         home=after.home,
@@ -218,6 +235,13 @@ def _run_forecast(state: GameState, at: Moment, models: Models) -> RunForecast:
         return RunForecast(**at)
     run = models.runs.forecast(ball.down, ball.distance, ball.yards_to_goal)
     return RunForecast(**at, team=ball.attacker, **run._asdict())
+
+
+def _decision(scored: ScoredStep, at: Moment) -> Decision:
+    if scored.advice is None:
+        return Decision(**at)
+    team, ties_stand = scored.step.after.ball.attacker, scored.setup.rules.ties_stand
+    return decision_of(scored.advice, team, ties_stand, **at)
 
 
 def _at_known_spot(state: GameState, outlook: Outlook | None) -> Forecast | None:

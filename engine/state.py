@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.events import GameInfo, Phase, Play, Side, Status
 from engine.rules import LATEST_RULES_SEASON, PERIOD_S, TIMEOUTS_PER_HALF, Rules, rules_for
-from models.play_time import Pace
+from models.position import Pace
 
 # At a `toss` nobody knows who will receive the next kickoff.
 Stage = Phase | Literal["toss", "over"]

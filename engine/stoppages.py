@@ -7,7 +7,7 @@ from engine.events import Play, opponent
 from engine.next_ball import kickoff_to, placed
 from engine.rules import PERIOD_S, REGULATION_PERIODS, TIMEOUTS_PER_HALF, Rules, half_of
 from engine.state import Ball, GameState, Stage, Standing, Step, unknowns
-from models.play_time import Pace
+from models.position import Pace
 
 
 def through_stoppage(previous: GameState, play: Play, rules: Rules) -> Step:

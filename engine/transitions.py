@@ -13,7 +13,7 @@ from engine.overtime import possession_at_snap, settle_overtime
 from engine.rules import Rules, half_of
 from engine.state import Ball, Flag, GameState, Stage, Step, scoring, unknowns
 from engine.stoppages import through_stoppage
-from models.play_time import Pace
+from models.position import Pace
 
 
 def advance(previous: GameState, play: Play, rules: Rules) -> Step:
@@ -130,9 +130,9 @@ def _pace(before: Ball, play: Play, after: Ball) -> Pace:
         return Pace.PUNT if play.kind == "punt" else Pace.POSSESSION_ENDED
     if play.kind in VAGUE_KINDS:
         return Pace.PENALTY
-    if play.kind == "spike" or (
-        play.kind == "pass" and not play.yards and play.clock_stopped is not False
-    ):
+    if play.kind == "spike":
+        return Pace.SPIKE
+    if play.kind == "pass" and not play.yards and play.clock_stopped is not False:
         return Pace.INCOMPLETE
     return Pace.OUT_OF_BOUNDS if play.clock_stopped else Pace.RUNNING
 

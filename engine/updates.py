@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from engine.events import Mode, PlayKind, Side
 from engine.state import Flag, Stage, Standing
-
-Choice = Literal["go", "punt", "field_goal", "extra_point", "two_point"]
+from models.lookahead import Choice
 
 
 class Times(Struct, gc=False):
@@ -158,7 +157,7 @@ class Preview(Struct, frozen=True, gc=False):
     distance: int
     yards_to_goal: int
     advice: Choice
-    go_edge: float
+    go_edge: float | None
 
 
 class Decision(Update, kw_only=True, tag="decision"):
@@ -191,7 +190,15 @@ class ReturnRisk(Update, kw_only=True, tag="return_risk"):
 
 
 AnyUpdate = (
-    State | WinProbability | Scoreline | ExTrySet | Momentum | Gain | RunForecast | ReturnRisk
+    State
+    | WinProbability
+    | Scoreline
+    | ExTrySet
+    | Momentum
+    | Gain
+    | RunForecast
+    | Decision
+    | ReturnRisk
 )
 SIGNAL_TYPES: tuple[type[Update], ...] = AnyUpdate.__args__
 for _type in SIGNAL_TYPES:

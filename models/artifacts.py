@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from models.errors import UserError
 
 SHIPPED = Path(__file__).parent / "shipped"
-FORMAT_VERSION = 1
+# Format 2 adds files to the football models. The other models are still written as format 1.
+NEWEST_FORMAT = 2
 
 
 class ArtifactError(UserError):
@@ -22,7 +23,7 @@ class ArtifactError(UserError):
 
 
 class Card(msgspec.Struct, kw_only=True):
-    format: int = FORMAT_VERSION
+    format: int = 1
     name: str
     trained_on: str
     seasons: list[int]
@@ -65,11 +66,15 @@ def load_artifact(folder: Path, name: str) -> Artifact:
     path = card_path(folder, name)
     try:
         card = msgspec.json.decode(path.read_bytes(), type=Card)
-        if card.format != FORMAT_VERSION:
+        if not 1 <= card.format <= NEWEST_FORMAT:
             raise ArtifactError(
-                f"{path} has format {card.format}; this release reads format {FORMAT_VERSION}"
+                f"{path} has format {card.format}; this release reads formats 1 to {NEWEST_FORMAT}"
             )
+        if card.name != name:
+            raise ArtifactError(f"{path} is the card of a {card.name[:40]!r} model, not of {name}")
         files = {file_name: (folder / file_name).read_bytes() for file_name in card.sha256}
+    except FileNotFoundError as error:
+        raise ArtifactError(f"the {name} model needs {error.filename}, which is missing") from error
     except (OSError, msgspec.DecodeError) as error:
         raise ArtifactError(f"cannot load the {name} model from {folder}: {error}") from error
     for file_name, content in files.items():

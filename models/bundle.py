@@ -1,14 +1,25 @@
 """Every model that the engine runs, loaded and checked together."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from models.artifacts import SHIPPED, Artifact, ArtifactError, card_path, load_artifact
+from models.artifacts import (
+    SHIPPED,
+    Artifact,
+    ArtifactError,
+    card_path,
+    load_artifact,
+    pack_arrays,
+)
 from models.football import NAME_OF_LEAGUE, FootballModel
 from models.punt import PuntModel
 from models.run_forecast import RunModel
+from models.trials import try_football, try_punt, try_runs
+
+Model = TypeVar("Model")
 
 _NAMES = (*NAME_OF_LEAGUE.values(), RunModel.NAME, PuntModel.NAME)
 
@@ -25,18 +36,55 @@ class Models:
 
 def load_models(folder: Path | None = None, *fresh: Artifact) -> Models:
     """Any `fresh` artifacts, then the models in `folder`, then the shipped ones for the rest."""
-    own = {name for name in _NAMES if folder and card_path(folder, name).exists()}
-    if folder and not own:
-        raise ArtifactError(f"{folder} holds no model: expected a file such as football.card.json")
-    given = {artifact.card.name: artifact for artifact in fresh}
-    artifacts = {
-        name: given.get(name) or load_artifact(folder if folder and name in own else SHIPPED, name)
-        for name in _NAMES
+    own = _own_models(folder) if folder else {}
+    given = own | {artifact.card.name: artifact for artifact in fresh}
+    artifacts = {name: given.get(name) or load_artifact(SHIPPED, name) for name in _NAMES}
+
+    def opened(
+        name: str, build: Callable[[Artifact], Model], trial: Callable[[Model], None]
+    ) -> Model:
+        if name not in own:
+            return build(artifacts[name])
+        try:
+            trial(model := build(artifacts[name]))
+        except ArtifactError as error:
+            raise ArtifactError(f"the {name} model in {folder} is refused: {error}") from error
+        # The files match their card, yet may hold anything, and each library fails in its own way.
+        except Exception as error:
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+            raise ArtifactError(
+                f"the {name} model in {folder} is not one that this release can run: {reason}"
+            ) from error
+        return model
+
+    runs = opened(RunModel.NAME, RunModel, try_runs)
+    football = {
+        league: opened(name, _football_model, lambda model: try_football(model, runs))
+        for league, name in NAME_OF_LEAGUE.items()
     }
     digests = "".join(d for each in artifacts.values() for d in each.card.sha256.values())
-    return Models(
-        {league: FootballModel(artifacts[name]) for league, name in NAME_OF_LEAGUE.items()},
-        RunModel(artifacts[RunModel.NAME]),
-        PuntModel(artifacts[PuntModel.NAME]),
-        hashlib.sha256(digests.encode()).hexdigest()[:12],
-    )
+    punt = opened(PuntModel.NAME, PuntModel, try_punt)
+    return Models(football, runs, punt, hashlib.sha256(digests.encode()).hexdigest()[:12])
+
+
+def _own_models(folder: Path) -> dict[str, Artifact]:
+    if not folder.is_dir():
+        raise ArtifactError(f"there is no folder {folder}")
+    carded = [name for name in _NAMES if card_path(folder, name).exists()]
+    for name in _NAMES:
+        if name not in carded and any(
+            (folder / f"{name}.{end}").exists() for end in ("onnx", "npz")
+        ):
+            raise ArtifactError(f"{folder} holds a {name} model without its {name}.card.json")
+    if not carded:
+        raise ArtifactError(f"{folder} holds no model: expected a file such as football.card.json")
+    return {name: load_artifact(folder, name) for name in carded}
+
+
+def _football_model(artifact: Artifact) -> FootballModel:
+    """Format 1 has no tables of kicks, which `decision` needs, so it borrows the shipped ones."""
+    if artifact.card.format == 1:
+        file = f"{artifact.card.name}.npz"
+        tables = load_artifact(SHIPPED, artifact.card.name).arrays(file) | artifact.arrays(file)
+        artifact = Artifact(artifact.card, {**artifact.files, file: pack_arrays(**tables)})
+    return FootballModel(artifact)

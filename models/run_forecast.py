@@ -1,6 +1,6 @@
 """The run paper's skew-t forecast for every down, distance and yard line, as a lookup."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,12 +36,22 @@ class RunModel:
     def __init__(self, artifact: Artifact) -> None:
         self.card = artifact.card
         self._artifact = artifact
-        tables = artifact.arrays(TABLES_FILE, "figures", "quantiles")
+        tables = artifact.arrays(TABLES_FILE, "figures", "quantiles", "shares")
+        self._third_downs = tables["shares"][2].copy()
         self._figures, self._quantiles = tables["figures"], tables["quantiles"]
 
     def forecast(self, down: int, distance: int, yards_to_goal: int) -> RunForecast:
         cell = down - 1, distance - 1, yards_to_goal - 1
         return RunForecast(*self._figures[cell].tolist(), *self._quantiles[cell].tolist())
+
+    def on_third_down(
+        self, distance: NDArray[Any], yards_to_goal: NDArray[Any], gains: NDArray[Any]
+    ) -> NDArray[np.float64]:
+        """One row of chances over `gains` for each snap. Any longer loss counts as the first."""
+        shares = self._third_downs[np.minimum(distance, LONGEST_DISTANCE) - 1, yards_to_goal - 1]
+        chances: NDArray[np.float64] = shares[:, gains - RUN_YARDS[0]] / SHARES
+        chances[:, 0] += 1 - chances.sum(axis=1)
+        return chances
 
     def in_full(
         self, down: int, distance: int, yards_to_goal: int

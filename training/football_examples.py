@@ -4,25 +4,25 @@ Both the state at each snap and the state at each whistle are rows. The second k
 network what the estimate of the time used does not, such as that a half may end with no more snaps.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from engine.events import Side, opponent
+from engine.positions import point_of_view, position_of
 from engine.rules import half_of
-from engine.snapshots import point_of_view, snapshot
 from engine.state import PREGAME, TOUCHDOWN_POINTS, GameState, Step, scoring
 from engine.transitions import keeps_possession
 from models.football import NEXT_SCORES, feature_rows
-from models.football_features import Snapshot
 from models.play_time import PlayTime
+from models.position import Position, as_rows, turned
 from training.finished_games import FinishedGame
+from training.noise import blur, hide
 
-NO_LABEL = -1000
+# In place of a gain: the play was no run or pass; the row is simulated, so its play is not told.
+NO_LABEL, SIMULATED = -1000, -2000
 _SCORE_NAMES = {2: "safety", 3: "field_goal"}
 
 
@@ -36,10 +36,15 @@ class Future(NamedTuple):
     yards: int = NO_LABEL
 
 
-@dataclass(frozen=True)
-class Examples:
-    features: NDArray[np.float32]
+class Labelled(NamedTuple):
+    positions: list[Position]
     # Change in margin, points to come, gain, index in `NEXT_SCORES`.
+    labels: NDArray[np.int32]
+
+
+class Examples(NamedTuple):
+    positions: NDArray[np.float32]
+    features: NDArray[np.float32]
     labels: NDArray[np.int32]
 
 
@@ -91,41 +96,32 @@ def next_score_index(future: Future, side: Side) -> int:
     return NEXT_SCORES.index(name)
 
 
-def training_examples(games: Sequence[FinishedGame], play_time: PlayTime, seed: int) -> Examples:
-    rng = np.random.default_rng(seed)
-    features, labels = [], []
-    for game in games:
-        snapshots, game_labels = [], []
-        for state, future, _ in states_and_futures(game.steps):
-            side = point_of_view(state)
-            # A toss favours neither side, so both see it.
-            for viewer in (side, opponent(side)) if state.ball.stage == "toss" else (side,):
-                snapshots.append(snapshot(state, viewer, game.setup, play_time, game.season))
-                game_labels.append(_labels(game, state, future, viewer))
-        noise = zip(
-            rng.random((len(snapshots), 3)), rng.normal(size=(len(snapshots), 2)), strict=True
-        )
-        features.append(
-            feature_rows([_blurred(s, *n) for s, n in zip(snapshots, noise, strict=True)])
-        )
-        labels.append(np.array(game_labels, np.int32))
-    return Examples(np.concatenate(features), np.concatenate(labels))
+def real_examples(game: FinishedGame) -> Labelled:
+    positions, labels = [], []
+    for state, future, _ in states_and_futures(game.steps):
+        side, position = point_of_view(state), position_of(state, game.setup, game.season)
+        positions.append(position)
+        labels.append(_labels(game, state, future, side))
+        # A toss favours neither side, so both see it.
+        if state.ball.stage == "toss":
+            positions.append(turned(position))
+            labels.append(_labels(game, state, future, opponent(side)))
+    return Labelled(positions, np.array(labels, np.int32))
+
+
+def training_examples(parts: Iterable[Labelled], play_time: PlayTime, seed: int) -> Examples:
+    rng, examples = np.random.default_rng(seed), []
+    for positions, labels in parts:
+        rows = as_rows(positions)
+        blurred = rows.copy()
+        blur(Position(*blurred.T), rng)
+        hide(Position(*blurred.T), rng)
+        features = feature_rows([Position(*row) for row in blurred.tolist()], play_time)
+        examples.append((rows, features, labels))
+    return Examples(*map(np.concatenate, zip(*examples, strict=True)))
 
 
 def _labels(game: FinishedGame, state: GameState, future: Future, side: Side) -> list[int]:
     final_margin = (game.home_score - game.away_score) * (1 if side == "home" else -1)
     to_come = game.home_score + game.away_score - state.home_score - state.away_score
     return [final_margin - state.lead(side), to_come, future.yards, next_score_index(future, side)]
-
-
-def _blurred(state: Snapshot, uniform: Any, normal: Any) -> Snapshot:
-    """Hides inputs that feeds often lack, and shakes those that would fingerprint a game."""
-    spread, total = state.spread, state.total
-    hide_lines, hide_total, hide_timeouts = uniform[0] < 0.2, uniform[1] < 0.05, uniform[2] < 0.06
-    return replace(
-        state,
-        spread=None if spread is None or hide_lines else spread + 0.7 * float(normal[0]),
-        total=None if total is None or hide_lines or hide_total else total + 1.5 * float(normal[1]),
-        timeouts=None if hide_timeouts else state.timeouts,
-        defence_timeouts=None if hide_timeouts else state.defence_timeouts,
-    )

@@ -17,6 +17,7 @@ from training.mdn import (
     new_mixture,
     normalised,
     odds,
+    ones,
     row_sums,
 )
 
@@ -57,7 +58,7 @@ def network(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
     final_margins = _column(rows, column.LEAD) + constant(xp, MARGIN_CHANGES)
     change = _margin_change(xp, weights, features, rows, final_margins, width)
     outcomes = (final_margins > 0.0, final_margins == 0.0, final_margins < 0.0)
-    result = [row_sums(xp, change * _ones(xp, each)) for each in outcomes]
+    result = [row_sums(xp, change * ones(xp, each)) for each in outcomes]
     matchup = hidden(
         xp, weights["matchup"], xp.concat([joined, features, rows[:, column.MATCHUP]], axis=1)
     )
@@ -106,7 +107,7 @@ def _margin_change(
     factors = odds(xp, linear(xp, weights["close"], features, _is_close(slots)))
     ties_barred = 1.0 - _column(rows, column.TIE_ALLOWED)
     factors = factors * (1.0 - ties_barred * constant(xp, slots == 0))
-    slot = (final_margins + (_CLOSE_MARGIN + 1.0)) * _ones(
+    slot = (final_margins + (_CLOSE_MARGIN + 1.0)) * ones(
         xp, xp.abs(final_margins) <= _CLOSE_MARGIN
     )
     index = xp.astype(slot, xp.asarray(0).dtype)
@@ -128,9 +129,9 @@ def _gain(
     )
     # What would carry past the goal line stops at it, and no loss passes the other one.
     beyond = constant(xp, GAINS) - yards_to_goal
-    scoring = row_sums(xp, masses * _ones(xp, beyond >= 0.0)) * goal_line_odds
-    in_field = _ones(xp, xp.abs(beyond + 50.5) < 50.0)
-    masses = masses * in_field + scoring * _ones(xp, beyond == 0.0)
+    scoring = row_sums(xp, masses * ones(xp, beyond >= 0.0)) * goal_line_odds
+    in_field = ones(xp, xp.abs(beyond + 50.5) < 50.0)
+    masses = masses * in_field + scoring * ones(xp, beyond == 0.0)
     total = row_sums(xp, masses)
     return masses / total, scoring / total
 
@@ -141,7 +142,3 @@ def _is_close(margins: Any) -> Any:
 
 def _column(rows: Array, index: int) -> Array:
     return rows[:, index : index + 1]
-
-
-def _ones(xp: Any, condition: Array) -> Array:
-    return xp.astype(condition, xp.float32)

@@ -73,3 +73,7 @@ def mixture(
     bell = bell * bell
     smooth = xp.matmul(weight[:, None, :], 1.0 / (bell * bell))[:, 0, :]
     return smooth * odds(xp, linear(xp, head["spike"], features, spikes.astype(np.float32)))
+
+
+def ones(xp: Any, condition: Array) -> Array:
+    return xp.astype(condition, xp.float32)

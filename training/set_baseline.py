@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.snapshots import snapshot
-from models.football import FootballModel, feature_rows
+from engine.positions import position_of
+from models.football import FootballModel
 from training.finished_games import FinishedGame
 
 Floats = NDArray[np.float64]
@@ -48,12 +48,10 @@ def _ex_try_set_sums(game: FinishedGame, season: int, model: FootballModel) -> F
         and step.after.ball.down
         and step.after.ball.known
     ]
-    rows = feature_rows(
-        [snapshot(s, s.ball.attacker, game.setup, model.play_time, season) for s, _ in states]
-    )
+    next_score = model.next_scores([position_of(s, game.setup, season) for s, _ in states])
     cells = [state.ball.down - 1 for state, _ in states], [start - 1 for _, start in states]
     tables = np.zeros((2, 4, 99))
-    np.add.at(tables[0], cells, model.distributions(rows)[-1][:, :2].sum(axis=1))
+    np.add.at(tables[0], cells, next_score[:, :2].sum(axis=1))
     np.add.at(tables[1], cells, 1)
     return tables
 

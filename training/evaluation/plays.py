@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from engine.events import MARKER_KINDS
+from engine.positions import point_of_view
 from engine.rules import REGULATION_PERIODS
 from engine.scoring import ScoredStep, distributions_at, score_steps
 from engine.signals import signals_of
-from engine.snapshots import point_of_view
 from engine.state import GameState, Step
 from models.bundle import Models
 from models.football import MARGIN_CHANGES, NEXT_SCORES
@@ -140,5 +140,5 @@ def _advice(
     game: FinishedGame, states: Sequence[GameState], models: Models
 ) -> Iterator[dict[str, Any]]:
     for scored in score_steps([(Step(None, state, state), game.setup) for state in states], models):
-        decision: Any = signals_of(scored, models).get("decision")
-        yield {"advice": decision.advice, "go_edge": decision.go_edge} if decision else {}
+        decision: Any = signals_of(scored, models)["decision"]
+        yield {"advice": decision.advice, "go_edge": decision.go_edge}
