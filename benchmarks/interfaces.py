@@ -50,7 +50,7 @@ def situations(path, count):
 def latencies_ms(lines, broker, store):
     """From publishing a play to hearing its last signal on a Redis channel."""
     heard = redis.Redis.from_url(store.url).pubsub()
-    heard.psubscribe("gainline:nfl:latency-*:run_forecast")
+    heard.psubscribe("gainline:nfl:latency-*:decision")
     heard.get_message(timeout=5)
     client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
     client.connect("127.0.0.1", broker.port)
@@ -77,6 +77,7 @@ def main(season, folder):
         compare(name, (small, in_game), (seconds(command, season, *options), len(lines)))
 
     print(f"--help            {seconds('--help'):.2f} s")
+    print(f"analyze fourth-down {seconds('analyze', 'fourth-down'):.2f} s")
     events("convert", "convert")
     events("replay --json", "replay", "--json")
     events("replay --out", "replay", "--out", folder / "plays.parquet")

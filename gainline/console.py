@@ -46,7 +46,7 @@ def note(text: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int, *, always: bool = False) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int, *, always: bool = False) -> Iterator[Callable[[float], None]]:
     """Yields a function that advances a bar. It shows only on a terminal, and for long work."""
     if not sys.stderr.isatty() or not (always or total >= _WORTH_A_BAR):
         yield lambda count: None

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from engine.updates import (
     AnyUpdate,
+    Decision,
     ExTrySet,
     Momentum,
     ReturnRisk,
@@ -113,6 +114,8 @@ def _panel(board: _Board) -> RenderableType:
         )
     run = board.latest.get(RunForecast.signal)
     rows["A run now"] = Text(wording.yards(run) if isinstance(run, RunForecast) else "-")
+    decision = board.latest.get(Decision.signal)
+    rows["Decision"] = Text(wording.advice(decision) if isinstance(decision, Decision) else "-")
     rows["Punt in air" if board.punt_in_air else "Last punt"] = Text(
         _punt_text(board.punt) if board.punt else "-", "bold yellow" if board.punt_in_air else "dim"
     )

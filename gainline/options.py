@@ -68,6 +68,7 @@ def command_line() -> argparse.ArgumentParser:
     convert.add_argument("--run", metavar="ID", default="converted", help="the run's id")
 
     _add_predict(command("predict", "Score one situation, or a file of them."))
+    _add_analyze(command("analyze", "Draw the fourth-down chart."))
     _add_train(command("train", "Fit models. Needs the train extra."))
     _add_evaluate(command("evaluate", "Score the models on finished games, and against peers."))
 
@@ -138,15 +139,35 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "target", nargs="?", metavar="run|FILE", help="the whole run forecast, or a table to score"
     )
-    situation = parser.add_argument_group("one situation")
-    for name, summary in {
-        "league": "nfl or cfb (nfl)",
+    ball = {
+        "phase": "scrimmage, kickoff, try or toss (scrimmage)",
         "down": "1 to 4",
         "distance": "yards to a first down",
         "yards-to-goal": "1 to 99",
+    }
+    _add_situation(parser, ball)
+    parser.add_argument("--json", action="store_true", help="print JSON, one line a situation")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
+    _add_models(parser)
+
+
+def _add_analyze(parser: argparse.ArgumentParser) -> None:
+    studies = parser.add_subparsers(dest="study", required=True, metavar="STUDY")
+    chart = studies.add_parser("fourth-down", help="go, punt or kick, at every spot and distance")
+    _add_situation(chart, {})
+    chart.add_argument("--json", action="store_true", help="print every cell as JSON")
+    chart.add_argument("--out", type=Path, metavar="FILE", help="draw a .pdf, .png or .svg page")
+    _add_models(chart)
+
+
+def _add_situation(parser: argparse.ArgumentParser, ball: dict[str, str]) -> None:
+    situation = parser.add_argument_group("one situation")
+    for name, summary in {
+        **ball,
+        "league": "nfl or cfb (nfl)",
         "period": "1 to 4, 5 for overtime (1)",
         "clock": "left in the period, as M:SS or seconds (15:00)",
-        "possession": "home or away (home)",
+        "possession": "home or away: the side that snaps or kicks (home)",
         "home-score": "(0)",
         "away-score": "(0)",
         "home-timeouts": "(unknown)",
@@ -160,9 +181,6 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
         situation.add_argument(f"--{name}", metavar="X", help=summary)
     for name in ("postseason", "neutral-site"):
         situation.add_argument(f"--{name}", action="store_true", default=None)
-    parser.add_argument("--json", action="store_true", help="print JSON, one line a situation")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
-    _add_models(parser)
 
 
 def _add_train(parser: argparse.ArgumentParser) -> None:
@@ -175,6 +193,9 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-refit", action="store_true", help="keep that fit, not one on all")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--effort", type=_effort, default=1.0, metavar="X", help="scales the simulated play (1)"
+    )
     parser.add_argument("--json", action="store_true", help="print the cards as JSON")
 
 
@@ -208,6 +229,12 @@ def _add_evaluate(parser: argparse.ArgumentParser) -> None:
 
 def _add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, metavar="DIR", help="models from `gainline train`")
+
+
+def _effort(text: str) -> float:
+    if not 0 < (effort := float(text)) <= 100:
+        raise argparse.ArgumentTypeError(f"{text!r} is not above 0 and at most 100")
+    return effort
 
 
 def _speed(text: str) -> float | None:

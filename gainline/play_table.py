@@ -53,6 +53,10 @@ _COLUMNS: dict[str, dict[str, tuple[str, pl.DataType]]] = {
     "run_forecast": _prefixed(
         "run", _same(_NUMBER, "mean", "loss", "first_down", "ten_or_more", "touchdown") | _QUANTILES
     ),
+    "decision": _prefixed(
+        "decision",
+        _same(_TEXT, "advice") | _same(_NUMBER, "edge", "go_edge") | _same(_WHOLE, "go_within"),
+    ),
     "return_risk": _prefixed(
         "return_risk", _same(_NUMBER, "zero_or_loss") | _same(_TRUTH, "simulated")
     ),

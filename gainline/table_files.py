@@ -1,6 +1,6 @@
 """Writes a table for the user, as parquet or as CSV that is safe to open in a spreadsheet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -12,9 +12,15 @@ _PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
 
 
 def check_table_path(path: Path, inputs: Iterable[Path]) -> None:
+    check_output_path(path, (".parquet", ".csv"), inputs)
+
+
+def check_output_path(path: Path, endings: Sequence[str], inputs: Iterable[Path] = ()) -> None:
     """Before the work, so that none is wasted."""
-    if path.suffix.lower() not in (".parquet", ".csv"):
-        raise UserError(f"--out takes a name that ends in .parquet or .csv, not {path.name!r}")
+    if path.suffix.lower() not in endings:
+        raise UserError(
+            f"--out takes a name that ends in {' or '.join(endings)}, not {path.name!r}"
+        )
     if not path.parent.is_dir():
         raise UserError(f"--out: there is no folder {path.parent}")
     if path.resolve() in (each.resolve() for each in inputs):

@@ -1,7 +1,10 @@
 """Updates in the words and figures that a caption would use."""
 
-from engine.updates import State, Update, WinProbability, YardsForecast
+from typing import get_args
+
+from engine.updates import Decision, State, Update, WinProbability, YardsForecast
 from gainline.console import printable
+from models.lookahead import Choice
 
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
 
@@ -14,13 +17,16 @@ def team(state: State, side: str | None) -> str:
 def clock(update: Update) -> str:
     if update.period is None:
         return ""
-    period = f"Q{update.period}" if update.period <= 4 else "OT"
-    if isinstance(update, State) and (update.overtime or 1) > 1:
-        period = f"{update.overtime}OT"
-    if update.clock_s is None:
-        return period
-    minutes, seconds = divmod(int(update.clock_s), 60)
-    return f"{period} {minutes:2d}:{seconds:02d}"
+    overtime = update.overtime if isinstance(update, State) else None
+    return period_clock(update.period, update.clock_s, overtime or 1)
+
+
+def period_clock(period: int, clock_s: float | None, overtime: int = 1) -> str:
+    name = f"Q{period}" if period <= 4 else f"{overtime}OT" if overtime > 1 else "OT"
+    if clock_s is None:
+        return name
+    minutes, seconds = divmod(int(clock_s), 60)
+    return f"{name} {minutes:2d}:{seconds:02d}"
 
 
 def score(state: State) -> str:
@@ -46,8 +52,24 @@ def situation(state: State) -> str:
         return f"{side} ball"
     spot = state.yards_to_goal
     distance = "goal" if state.distance == spot else state.distance
-    place = "midfield" if spot == 50 else f"own {100 - spot}" if spot > 50 else f"opp {spot}"
-    return f"{side} {_ORDINALS[state.down]} & {distance} at {place}"
+    return f"{side} {_ORDINALS[state.down]} & {distance} at {place(spot)}"
+
+
+def place(yards_to_goal: int) -> str:
+    if yards_to_goal == 50:
+        return "midfield"
+    return f"own {100 - yards_to_goal}" if yards_to_goal > 50 else f"opp {yards_to_goal}"
+
+
+def advice(decision: Decision) -> str:
+    """With each choice's chance of a win for the side that chooses."""
+    options = ((name, getattr(decision, name)) for name in get_args(Choice))
+    chances = ", ".join(
+        f"{name.replace('_', ' ')} {percent(getattr(option, str(decision.team)))}"
+        for name, option in options
+        if option
+    )
+    return f"{decision.text} ({chances})" if chances else decision.text or "-"
 
 
 def percent(chance: float) -> str:

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
@@ -74,8 +73,6 @@ def _scored(scripts: Sequence[Script], selection: Selection, models: Models) -> 
 
 def _prepare_plots(folder: Path) -> None:
     """Before the work, so that none is wasted."""
-    if not find_spec("matplotlib"):
-        raise UserError("--plots needs matplotlib: run pip install matplotlib")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

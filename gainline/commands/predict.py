@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +9,28 @@ import msgspec
 import polars as pl
 from msgspec.structs import asdict
 
-from engine.scoring import score_steps
-from engine.signals import signals_of
 from engine.updates import Update
 from engine.wire import encode
 from gainline import wording
 from gainline.console import Problems, note, progress
 from gainline.play_table import signal_schema, signal_values
-from gainline.situations import COLUMNS, REQUIRED, Situation, parse_situation, situation_step
+from gainline.situations import (
+    COLUMNS,
+    REQUIRED,
+    Situation,
+    parse_situation,
+    signals_at,
+    situation_step,
+    typed_fields,
+    typed_situation,
+)
 from gainline.table_files import as_csv_text, check_table_path, write_table
 from models.bundle import Models, load_models
 from models.errors import UserError
 from models.run_forecast import RUN_YARDS
 from replay.tables import open_table
 
-_SIGNALS = ("win_probability", "scoreline", "ex_try_set", "gain", "run_forecast")
+_SIGNALS = ("win_probability", "scoreline", "ex_try_set", "gain", "run_forecast", "decision")
 # These describe a play that has been run, and a situation has none.
 _ABOUT_A_PLAY = (
     "before",
@@ -36,26 +42,21 @@ _ABOUT_A_PLAY = (
 )
 _LEFT_OUT = frozenset(("signal", "in_sample", *Update.__struct_fields__, *_ABOUT_A_PLAY))
 _COLUMNS_LEFT_OUT = r"^(wp_before_.*|wp_added|points_added.*|gain_last_percentile)$"
-_ROWS_PER_BATCH = 1024
 
 
 def run(options: Namespace) -> None:
-    typed = {name: value for name in COLUMNS if (value := getattr(options, name, None)) is not None}
     models = load_models(options.models)
     if options.target not in (None, "run"):
-        if typed:
+        if typed_fields(options):
             raise UserError("give either a file or one situation, not both")
         _predict_table(Path(options.target), options, models)
         return
     if options.out:
         raise UserError("--out is for a file of situations")
-    if missing := [f"--{name.replace('_', '-')}" for name in REQUIRED if name not in typed]:
-        raise UserError(f"a situation needs {', '.join(missing)}")
-    try:
-        situation = parse_situation(typed)
-    except msgspec.ValidationError as error:
-        raise UserError(str(error)) from error
-    [signals] = _signals([situation], models)
+    situation = typed_situation(options)
+    if options.target == "run" and situation.phase != "scrimmage":
+        raise UserError(f"there is no run forecast for a {situation.phase}")
+    [signals] = signals_at([situation], models)
     if options.target == "run":
         _print_run(situation, signals, models, options.json)
     elif options.json:
@@ -68,7 +69,7 @@ def _predict_table(path: Path, options: Namespace, models: Models) -> None:
     if options.out:
         check_table_path(options.out, inputs=[path])
     table, problems = open_table(path), Problems()
-    table.require(REQUIRED, "a table of situations")
+    table.require(() if "phase" in table.columns else REQUIRED, "a table of situations")
     schema = signal_schema(_SIGNALS)
     # The user's other columns, such as ids, come back as they are.
     others = [name for name in table.columns if name and name not in (*COLUMNS, *schema, "row")]
@@ -87,7 +88,7 @@ def _predict_table(path: Path, options: Namespace, models: Models) -> None:
         raise UserError(f"{path} holds no usable situation")
     usable, values = list(situations.values()), []
     with progress("predicting", len(usable)) as advance:
-        for situation, signals in zip(usable, _signals(usable, models), strict=True):
+        for situation, signals in zip(usable, signals_at(usable, models), strict=True):
             if options.json:
                 sys.stdout.buffer.write(encode(_as_json(situation, signals)) + b"\n")
             values.append(tuple(signal_values(signals, _SIGNALS)))
@@ -109,13 +110,6 @@ def _predict_table(path: Path, options: Namespace, models: Models) -> None:
         write_table(frame, options.out)
     elif not options.json:
         sys.stdout.write(as_csv_text(frame).write_csv())
-
-
-def _signals(situations: Sequence[Situation], models: Models) -> Iterator[dict[str, Any]]:
-    for start in range(0, len(situations), _ROWS_PER_BATCH):
-        steps = list(map(situation_step, situations[start : start + _ROWS_PER_BATCH]))
-        for scored in score_steps(steps, models):
-            yield signals_of(scored, models)
 
 
 def _as_json(situation: Situation, signals: dict[str, Update]) -> dict[str, dict[str, Any]]:
@@ -144,13 +138,16 @@ def _print_signals(signals: dict[str, Any]) -> None:
     print(f"Expected points  {drive.expected_points:+.2f}")
     print(f"Next play        {wording.yards(signals['gain'])}")
     print(f"If it is a run   {wording.yards(signals['run_forecast'])}")
+    if signals["decision"].text:
+        print(f"Decision         {wording.advice(signals['decision'])}")
 
 
 def _print_run(
     situation: Situation, signals: dict[str, Any], models: Models, as_json: bool
 ) -> None:
-    spot = situation.yards_to_goal
-    parameters, chances = models.runs.in_full(situation.down, situation.distance, spot)
+    ball = situation_step(situation)[0].after.ball
+    spot = ball.yards_to_goal
+    parameters, chances = models.runs.in_full(ball.down, ball.distance, spot)
     if not as_json:
         print(", ".join(f"{name} {value:.3f}" for name, value in parameters.items()))
         print(wording.yards(signals["run_forecast"]))

@@ -60,26 +60,24 @@ def _football(league: str, options: Namespace) -> Artifact:
     if not games:
         raise UserError(f"the files hold no finished {league} game")
     if options.test_from is None:
-        return _fit_football(games, options.seed)
+        return _fit_football(games, options)
     train = [game for game in games if game.season < options.test_from]
     test = [game for game in games if game.season >= options.test_from]
     if not train or not test:
         raise UserError(f"--test-from needs games both before {options.test_from} and from it on")
-    held_out = _fit_football(train, options.seed)
+    held_out = _fit_football(train, options)
     scores = football_scores(train, test, load_models(None, held_out))
-    artifact = held_out if options.no_refit else _fit_football(games, options.seed)
+    artifact = held_out if options.no_refit else _fit_football(games, options)
     artifact.card.scores = scores
     artifact.card.rebuild += f" --test-from {options.test_from}" + " --no-refit" * options.no_refit
     return artifact
 
 
-def _fit_football(games: list["FinishedGame"], seed: int) -> Artifact:
-    from training.football import train_football, training_steps
+def _fit_football(games: list["FinishedGame"], options: Namespace) -> Artifact:
+    from training.football import train_football
 
-    with progress(
-        f"fitting {len(games):,} games", training_steps(len(games)), always=True
-    ) as advance:
-        return train_football(games, seed, lambda: advance(1))
+    with progress(f"fitting {len(games):,} games", 1, always=True) as advance:
+        return train_football(games, options.seed, options.effort, advance)
 
 
 def _runs(options: Namespace) -> Artifact:
