@@ -6,12 +6,13 @@ from functools import cache
 from engine.core import Engine, Incoming
 from engine.events import GameInfo, GameStatus, Play, Situation
 from engine.wire import GameKey, encode
+from gainline.situations import parse_situation, signals_at
 from replay.samples import sample_games
 
 KEY = GameKey("nfl", "game")
 PLAY_SIGNALS = (
     *("state", "win_probability", "scoreline", "ex_try_set"),
-    *("momentum", "gain", "run_forecast"),
+    *("momentum", "gain", "run_forecast", "decision"),
 )
 DELIVERY = ("seq", "current", "revised", "deleted", "times")
 
@@ -89,6 +90,12 @@ class Subscriber:
     @property
     def chances(self):
         return self.latest["win_probability"]
+
+
+def signals_in(models, **situation):
+    """As `gainline predict` gives them."""
+    [signals] = signals_at([parse_situation(situation)], models)
+    return signals
 
 
 def value_of(update):

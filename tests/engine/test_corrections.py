@@ -32,7 +32,7 @@ def fourth(models):
 )
 def test_a_first_quarter_change_leaves_latest_showing_the_fourth(fourth, change):
     updates = fourth.send(change)
-    past, present = updates[:-7], updates[-7:]
+    past, present = updates[:-8], updates[-8:]
     assert any(update["play"] == change.id for update in past)
     assert not any(update["current"] for update in past)
     assert [(u["signal"], u["play"], u["current"]) for u in present] == [
@@ -43,7 +43,7 @@ def test_a_first_quarter_change_leaves_latest_showing_the_fourth(fourth, change)
 
 def test_an_edit_republishes_only_what_it_changes(fourth):
     updates = fourth.send(replace(EARLY, revision=1, text="A better description."))
-    assert [(u["signal"], u["play"], u["revised"]) for u in updates[:-7]] == [
+    assert [(u["signal"], u["play"], u["revised"]) for u in updates[:-8]] == [
         ("state", EARLY.id, True)
     ]
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from engine.events import Deletion, GameStatus, Play, Situation
 from engine.runs import Header
 from engine.wire import encode
-from tests.games import KEY, Subscriber, final, info, super_bowl, timeline, value_of
+from tests.games import KEY, PLAY_SIGNALS, Subscriber, final, info, super_bowl, timeline, value_of
 
 seeds = st.integers(0, 2**32)
 
@@ -60,7 +60,7 @@ def test_a_mangled_feed_ends_in_the_clean_timeline(models, clean, seed):
 def test_cutting_a_game_short_changes_nothing_already_published(models, clean, length):
     short = Subscriber(models, super_bowl().events()[:length])
     assert short.stream == clean.stream[: len(short.stream)]
-    assert len(short.stream) == 3 + 7 * (length - 1)
+    assert len(short.stream) == 3 + len(PLAY_SIGNALS) * (length - 1)
 
 
 def test_a_clean_feed_revises_nothing(clean):

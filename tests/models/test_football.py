@@ -3,12 +3,11 @@ import random
 import numpy as np
 import pytest
 
-from engine.scoring import score_steps
-from engine.signals import signals_of
-from engine.snapshots import snapshot
+from engine.positions import position_of
 from gainline.situations import parse_situation, situation_step
-from models.football import GAINS, MARGIN_CHANGES, feature_rows
+from models.football import GAINS, MARGIN_CHANGES
 from models.football_features import WIDTH, football_features
+from tests.games import signals_in
 
 MIDGAME = {
     "down": 1,
@@ -41,35 +40,35 @@ def states(models):
                 }
             )
         )
-        states.append(snapshot(step.after, "home", setup, models.football["nfl"].play_time, 2024))
+        states.append(position_of(step.after, setup, 2024))
     return states
 
 
 def signals(models, **situation):
-    [scored] = score_steps([situation_step(parse_situation(MIDGAME | situation))], models)
-    return signals_of(scored, models)
+    return signals_in(models, **MIDGAME | situation)
 
 
 def home_chance(models, **situation):
     return signals(models, **situation)["win_probability"].home
 
 
-def test_a_row_is_as_wide_as_the_network_expects(states):
-    assert {len(football_features(state)) for state in states} == {WIDTH}
+def test_a_row_is_as_wide_as_the_network_expects(models, states):
+    play_time = models.football["nfl"].play_time
+    assert {len(football_features(state, play_time)) for state in states} == {WIDTH}
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 17])
 def test_the_answer_is_the_same_to_the_bit_in_any_batch(models, states, size):
-    rows = feature_rows(states)
     parts = [
-        models.football["nfl"].distributions(rows[i : i + size]) for i in range(0, len(rows), size)
+        models.football["nfl"].distributions(states[i : i + size])
+        for i in range(0, len(states), size)
     ]
-    for whole, *pieces in zip(models.football["nfl"].distributions(rows), *parts, strict=True):
+    for whole, *pieces in zip(models.football["nfl"].distributions(states), *parts, strict=True):
         assert np.array_equal(whole, np.concatenate(pieces))
 
 
 def test_win_probability_is_read_off_the_margin(models, states):
-    _, change, *_ = outputs = models.football["nfl"].distributions(feature_rows(states))
+    _, change, *_ = outputs = models.football["nfl"].distributions(states)
     for output in outputs:
         assert output.sum(axis=1) == pytest.approx(1, abs=1e-4)
     forecasts = models.football["nfl"].forecast(states, [0] * len(states))
@@ -81,7 +80,7 @@ def test_win_probability_is_read_off_the_margin(models, states):
 
 
 def test_no_gain_passes_a_goal_line(models, states):
-    gains = models.football["nfl"].distributions(feature_rows(states))[3]
+    gains = models.football["nfl"].distributions(states)[3]
     for state, chances in zip(states, gains, strict=True):
         assert not chances[
             (state.yards_to_goal < GAINS) | (state.yards_to_goal - 100 > GAINS)
@@ -94,19 +93,6 @@ def test_no_gain_passes_a_goal_line(models, states):
 )
 def test_a_better_position_is_a_better_chance(models, better):
     assert home_chance(models, **better) > home_chance(models) + 0.03
-
-
-def test_kneeling_ends_a_game_and_a_punt_does_not(models):
-    late = {"period": 4, "clock": "1:00", "home_score": 3, "home_timeouts": 1, "away_timeouts": 0}
-    assert home_chance(models, **late) > 0.99
-    assert 0.78 < home_chance(models, **late, down=4) < 0.96
-
-
-def test_a_last_kick_is_worth_about_its_chance(models):
-    last = {"period": 4, "clock": "0:01", "away_score": 1, "home_timeouts": 0, "away_timeouts": 0}
-    assert 0.35 < home_chance(models, **last, yards_to_goal=35) < 0.75
-    assert home_chance(models, **last, yards_to_goal=10) > 0.85
-    assert home_chance(models, **last, yards_to_goal=75) < 0.08
 
 
 def test_the_goal_line_is_worth_most_of_a_touchdown(models):

@@ -43,7 +43,9 @@ def test_the_shipped_card_holds_the_held_out_scores_that_the_model_must_reach():
     card = load_artifact(SHIPPED, "football").card
     scores = card.scores
     assert (card.seasons[-1], scores["trained_to"]) == (2024, 2020)
-    assert scores["win_probability"]["log_loss"] <= 0.4536 + 0.002
+    assert scores["win_probability"]["log_loss"] <= 0.4531
+    assert scores["win_probability_late_and_close"]["log_loss"] < 0.4471
+    assert scores["next_score"]["log_loss"] <= 1.2773
     for down in range(1, 5):
         drive = scores["ex_try_set"][f"down_{down}"]
         assert drive["calibration_error"] < 0.015
@@ -71,7 +73,8 @@ def test_a_user_can_train_on_their_own_files_and_run_the_result(data, tmp_path):
         tmp_path / "own.csv"
     )
     own = (tmp_path / "own.csv", "--out", tmp_path / "models", "--json")
-    card = json.loads(gainline("train", "football", *own, "--test-from", 2019, "--no-refit").stdout)
+    quick = ("--no-refit", "--effort", 0.05)
+    card = json.loads(gainline("train", "football", *own, "--test-from", 2019, *quick).stdout)
     assert card["seasons"] == [2018]
     drive = card["scores"]["ex_try_set"]["all"]
     assert drive["log_loss"] < drive["logistic_log_loss"] < 0.55
