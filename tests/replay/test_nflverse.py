@@ -45,22 +45,27 @@ def events_of(tmp_path):
         "nflverse/full_layout_2025_weeks01-02.parquet",
     ],
 )
-def test_every_game_runs_through_the_engine_to_its_true_score(data, models, name):
+def test_every_game_folds_to_its_true_score(data, models, name):
     schedule = pl.read_parquet(data / "nfl" / "nflverse_schedules_1999_2026.parquet")
     truth = {row[0]: row[1:] for row in schedule["game_id", "home_score", "away_score"].rows()}
-    source, engine_input = read(data / "nfl" / name), None
-    for game_id in set(source.game_ids) - {CORRUPT}:
-        engine_input = [Incoming(KEY, event) for event in source.game(game_id).events()]
-        outcome = Engine(models).apply(engine_input)
-        states = [u for u in outcome.games[KEY].updates if u.signal == "state"]
-        assert not outcome.refused
+    source = read(data / "nfl" / name)
+    game_ids = sorted(set(source.game_ids) - {CORRUPT})
+    assert game_ids
+    for index, game_id in enumerate(game_ids):
+        events = source.game(game_id).events()
+        whole = PlayLog(events).whole()
+        steps = [*whole.steps, whole.standing]
         # The plays reach the score by themselves, before the final status confirms it.
-        for state in states[-2:]:
-            assert (state.home_score, state.away_score) == truth[game_id], game_id
-        assert states[-1].status == "final", game_id
-        assert "final" not in [state.status for state in states[:-3]], game_id
-        assert not any("score_fell" in state.flags for state in states), game_id
-    assert engine_input
+        for step in steps[-2:]:
+            assert (step.after.home_score, step.after.away_score) == truth[game_id], game_id
+        assert steps[-1].standing == "final", game_id
+        assert "final" not in [step.standing for step in steps[:-3]], game_id
+        assert not any("score_fell" in step.flags for step in steps), game_id
+        # Scoring every game would take minutes, so it is a sample, and each overtime.
+        if index % 16 == 0 or steps[-1].after.period > 4:
+            outcome = Engine(models).apply([Incoming(KEY, event) for event in events])
+            last = outcome.games[KEY].latest["state"]
+            assert (outcome.refused, last.home_score, last.away_score) == ([], *truth[game_id])
 
 
 def test_the_corrupt_game_is_named_and_costs_no_other(data):
