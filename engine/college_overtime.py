@@ -6,11 +6,14 @@ odd count opens a round, and an even one answers.
 
 from msgspec.structs import replace
 
+from engine.college_doubts import breaks_rules, is_out_of_turn, unplaced
 from engine.events import VAGUE_KINDS, Play, opponent
 from engine.next_ball import first_down
 from engine.rules import REGULATION_PERIODS, Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, GameState, scoring
 from models.position import ROUND_START_YARDS_TO_GOAL
+
+_TRY_YARDS_TO_GOAL = 3
 
 
 def round_number(possession: int) -> int:
@@ -24,17 +27,51 @@ def possession_in_rounds(previous: GameState, play: Play, ball: Ball) -> int:
     count, was = max(previous.overtime_possession, 1), previous.ball
     if play.kind in VAGUE_KINDS:
         return count
-    if was.stage in ("scrimmage", "try") and previous.overtime_possession:
+    margin = play.before.home_score - play.before.away_score
+    if previous.overtime_unclear:
+        count += ball.attacker != was.attacker
+    elif was.stage in ("scrimmage", "try") and previous.overtime_possession:
         # The play that ended a possession was lost, or its try has no row.
         count += ball.attacker != was.attacker or (was.stage, ball.stage) == ("try", "scrimmage")
     count = max(count, 2 * (play.period - REGULATION_PERIODS) - 1)
-    margin = play.before.home_score - play.before.away_score
+    if previous.lead("home") and not margin and ball.stage == "scrimmage":
+        # The answer drew level on a play that was lost, so this snap opens a round.
+        count += count % 2 == 0
     trails = margin < 0 if ball.attacker == "home" else margin > 0
     # Only the side that answers can be behind.
     return count + (trails and count % 2 == 1)
 
 
-def settle_round(
+def _is_lone_try(before: GameState, rules: Rules) -> bool:
+    """Feeds may give a late round's two-point play as an ordinary snap."""
+    near = before.ball.stage == "scrimmage" and before.ball.yards_to_goal <= _TRY_YARDS_TO_GOAL
+    return near and _is_tries_only(before.overtime_possession, rules)
+
+
+def _is_tries_only(possession: int, rules: Rules) -> bool:
+    return rules.tries_only_from is not None and round_number(possession) >= rules.tries_only_from
+
+
+def step_in_rounds(
+    previous: GameState, before: GameState, play: Play, after: GameState, rules: Rules
+) -> tuple[GameState, GameState]:
+    """The states at the snap and at the whistle. One that cannot be trusted places no ball."""
+    if _is_lone_try(before, rules):
+        before = replace(before, ball=Ball("try", before.ball.attacker))
+        if play.kind in VAGUE_KINDS:
+            after = replace(after, ball=before.ball)
+    follows = (previous.home_score, previous.away_score) == (before.home_score, before.away_score)
+    unclear = breaks_rules(before) or (follows and is_out_of_turn(previous, before.ball))
+    # After a jump in the score, or any other doubt, only the feed's final ends the game.
+    may_end = follows and not unclear and not play.under_review
+    settled = _settle_round(before, play, after, rules, may_end)
+    goes_on = settled.overtime_possession == before.overtime_possession
+    if (unclear and goes_on) or (breaks_rules(settled) and not play.under_review):
+        settled = unplaced(replace(after, ball=before.ball))
+    return unplaced(before) if unclear else before, settled
+
+
+def _settle_round(
     before: GameState, play: Play, after: GameState, rules: Rules, may_end: bool
 ) -> GameState:
     scorer, points = scoring(before, after.home_score, after.away_score)
@@ -49,8 +86,7 @@ def settle_round(
         return after
     if answers:
         return _next_round(replace(after, ball=before.ball), rules)
-    tries_only = rules.tries_only_from and round_number(count) >= rules.tries_only_from
-    start = None if tries_only else ROUND_START_YARDS_TO_GOAL
+    start = None if _is_tries_only(count, rules) else ROUND_START_YARDS_TO_GOAL
     other = opponent(attacker)
     return replace(
         after,

@@ -5,7 +5,7 @@ A count that is too high would put a winner on air too soon, so every doubt leav
 
 from msgspec.structs import replace
 
-from engine.college_overtime import possession_in_rounds, round_number, settle_round
+from engine.college_overtime import possession_in_rounds, round_number, step_in_rounds
 from engine.events import VAGUE_KINDS, Play, Side
 from engine.rules import REGULATION_PERIODS, Rules
 from engine.state import TOUCHDOWN_POINTS, Ball, GameState, scoring
@@ -36,14 +36,13 @@ def possession_at_snap(previous: GameState, play: Play, ball: Ball, rules: Rules
 
 def settle_overtime(
     previous: GameState, before: GameState, play: Play, after: GameState, rules: Rules
-) -> GameState:
+) -> tuple[GameState, GameState]:
     if rules.overtime is Overtime.IN_ROUNDS:
-        # College feeds often scramble overtime. A score that jumps shows it: wait for their final.
-        follows = (previous.home_score, previous.away_score) == (
-            before.home_score,
-            before.away_score,
-        )
-        return settle_round(before, play, after, rules, follows and not play.under_review)
+        return step_in_rounds(previous, before, play, after, rules)
+    return before, _settle_timed(before, play, after, rules)
+
+
+def _settle_timed(before: GameState, play: Play, after: GameState, rules: Rules) -> GameState:
     scorer, points = scoring(before, after.home_score, after.away_score)
     count = before.overtime_possession
     if after.ball.attacker != before.ball.attacker:

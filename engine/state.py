@@ -22,6 +22,7 @@ Flag = Literal[
     "final_disputed",
     "under_review",
     "plays_behind",
+    "overtime_unclear",
 ]
 TOUCHDOWN_POINTS = 6
 
@@ -77,6 +78,8 @@ class GameState(Struct, frozen=True, kw_only=True, gc=False):
     possession_start_yards_to_goal: int | None = None
     # Counts the possession under way or about to begin; 0 in regulation.
     overtime_possession: int = 0
+    # The plays break college overtime's rules, so `ball` tells only who snapped last.
+    overtime_unclear: bool = False
     # `clock_s` was run down from an earlier clock, because the feed's is stuck or missing.
     clock_estimated: bool = False
     # After a play: the feed's latest clock, and a count that rises while it fails to run.
@@ -122,4 +125,6 @@ def unknowns(state: GameState) -> tuple[Flag, ...]:
     flags: tuple[Flag, ...] = () if state.ball.known else ("spot_unknown",)
     if state.home_timeouts is None or state.away_timeouts is None:
         flags += ("timeouts_unknown",)
+    if state.overtime_unclear:
+        flags += ("overtime_unclear",)
     return flags

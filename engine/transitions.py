@@ -25,7 +25,7 @@ def advance(previous: GameState, play: Play, rules: Rules) -> Step:
     after = _at_whistle(before, play, play.after, rules)
     before, after = _with_clocks(previous, play, before, after, rules)
     if before.overtime_possession:
-        after = settle_overtime(previous, before, play, after, rules)
+        before, after = settle_overtime(previous, before, play, after, rules)
     flags = unknowns(after)
     if play.under_review:
         flags += ("under_review",)

@@ -134,3 +134,57 @@ def test_a_scrambled_score_decides_nothing(models):
     overtime.snap("home", "run", 7)
     overtime.score["home"] -= 7
     assert overtime.snap("away", "run", 7)["status"] == "in_progress"
+
+
+def send_snap(overtime, side, spot, after=()):
+    score = tuple(overtime.score.values())
+    overtime.plays += 1
+    before = at(score, side, *spot)
+    overtime.game.send(play(overtime.plays, "run", 5, None, before, at(score, *after), yards=0))
+    return overtime.game.state
+
+
+def assert_cautious(overtime):
+    state = overtime.game.state
+    assert (state["status"], state["possession"], state["phase"]) == ("in_progress", None, None)
+    assert "overtime_unclear" in state["flags"]
+    assert 0.05 < overtime.game.chances["home"] < 0.95
+
+
+@pytest.mark.parametrize(("lead", "down"), [(3, 1), (7, 1), (-1, 4), (-4, 4)])
+def test_a_snap_at_a_score_that_the_rules_cannot_produce_is_unclear(models, lead, down):
+    overtime = Overtime(models, 2022)
+    overtime.score["home"] += lead
+    overtime.snap("home", "pass", down=down, yards=0)
+    assert_cautious(overtime)
+
+
+def test_a_snap_far_down_the_field_is_unclear(models):
+    overtime = Overtime(models, 2022)
+    send_snap(overtime, "home", (1, 10, 88))
+    assert_cautious(overtime)
+
+
+def test_a_possession_that_starts_over_is_unclear_until_the_other_side_snaps(models):
+    overtime = Overtime(models, 2022)
+    send_snap(overtime, "home", (1, 2, 2), ("home", 2, 2, 2))
+    for down in (1, 2):
+        overtime.snap("home", "run", down=down, yards=0)
+        assert_cautious(overtime)
+    state = overtime.snap("away", "run", yards=1)
+    assert (state["possession"], "overtime_unclear" in state["flags"]) == ("away", False)
+
+
+def test_a_snap_after_the_end_is_unclear(models):
+    overtime = Overtime(models, 2022)
+    overtime.snap("home", "field_goal", 3)
+    assert overtime.snap("away", "pass", down=4, yards=0)["status"] == "final"
+    overtime.snap("away", "run", yards=1)
+    assert_cautious(overtime)
+
+
+def test_a_late_rounds_try_may_come_as_an_ordinary_snap(models):
+    overtime = Overtime(models, 2022)
+    first = overtime.tied_rounds(2)
+    state = send_snap(overtime, first, (1, 3, 3))
+    assert (state["overtime"], state["phase"], state["possession"]) == (3, "try", OTHER[first])
