@@ -18,6 +18,7 @@ from models.position import ROUND_START_YARDS_TO_GOAL, SAFETY_KICK_YARDS_TO_GOAL
 from streams.documents import Report
 from streams.espn import ball, kinds
 from streams.espn.clock import GameClock, Timed, shown_s
+from streams.espn.overtime_score import OvertimeScore
 from streams.espn.score import Score, Scored, ScoreKeeper, likely_scorer
 from streams.espn.shapes import Row
 from streams.espn.sides import Sides
@@ -33,6 +34,7 @@ class PlayReader:
         info: GameInfo,
         status: GameStatus,
         headline: Score | None,
+        level: Score | None,
         report: Report,
     ) -> None:
         rules = nfl_rules(info.season, info.postseason)
@@ -44,6 +46,7 @@ class PlayReader:
         self._clock = GameClock(sides.college, rules.overtime_s)
         self._timeouts = Timeouts(sides, rules.overtime_timeouts, report)
         self._keeper = ScoreKeeper(headline, self._final)
+        self._overtime = OvertimeScore(self._keeper, level)
         self._half = 0
         self._latest_facts: tuple[object, ...] = ()
         # How the latest snap of this half left the game.
@@ -54,6 +57,8 @@ class PlayReader:
         kind = kinds.kind_of(row, words)
         if half_of(row.period.number) != self._half:
             self._half, self._latest = half_of(row.period.number), None
+        if self._alternates(row):
+            self._overtime.begin()
         self._timeouts.enter(row.period.number)
         if kind == "period_end":
             self._end_period(row)
@@ -117,6 +122,11 @@ class PlayReader:
         if points and self._is_told_again(row, phase, side):
             self._report(f"play {row.id} is left out: it repeats the score just before it")
             return
+        if self._alternates(row):
+            self._overtime.at_snap(row, words, points, side, self._latest)
+            if not points and self._overtime.is_late(side, self._latest):
+                self._report(f"play {row.id} is left out: its possession has ended in a score")
+                return
         score, scored = self._score(row, words, points, phase, side)
         if phase == "scrimmage":
             before = ball.at_snap(row, score, side, self._latest, self._sides.college)
@@ -205,10 +215,12 @@ class PlayReader:
         """The score at the snap, and what the play added."""
         latest = self._latest
         follows = latest is not None and (latest.phase, latest.possession) == (phase, side)
+        alternates = self._alternates(row)
         if points:
             likely = likely_scorer(row, words, points, side, self._sides.at(row.end))
-            return self._keeper.with_points(row, words, points, likely, after_gap=not follows)
-        self._keeper.without_points(row, may_have_risen=phase == "kickoff" or not follows)
+            return self._keeper.with_points(row, words, points, likely, not (follows or alternates))
+        if not alternates:
+            self._keeper.without_points(row, may_have_risen=phase == "kickoff" or not follows)
         return self._keeper.score, None
 
     def _after(
@@ -233,6 +245,9 @@ class PlayReader:
             return _dead_ball(score, "kickoff", kicker, spot), kept
         stated = self._sides.at(row.end)
         holder = ball.holder(row, kind, words, before, stated)
+        if alternates and kind == "field_goal" and not ("penalty" in words or "1st down" in words):
+            # ESPN leaves a blocked kick with the kickers.
+            holder = opponent(side)
         if holder is None or (alternates and holder != side):
             return _dead_ball(score, None, None), None if holder is None else False
         if holder != side or kind in ("kickoff", "punt"):

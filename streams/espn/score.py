@@ -34,6 +34,9 @@ class Score(NamedTuple):
             return Score(min(self.home + points, MOST_POINTS), self.away)
         return Score(self.home, min(self.away + points, MOST_POINTS))
 
+    def lead(self, side: Side) -> int:
+        return self.home - self.away if side == "home" else self.away - self.home
+
     def reaches(self, other: "Score") -> bool:
         return self.home >= other.home and self.away >= other.away
 
@@ -63,8 +66,13 @@ class ScoreKeeper:
         # The side whose touchdown and try made the score, as its text tells them.
         self._tried: Side | None = None
 
+    def settle(self, score: Score) -> None:
+        """Takes a score that is known apart from the rows' own figures."""
+        self.score = self._proven = score
+        self._disputed = None
+
     def without_points(self, row: Row, may_have_risen: bool) -> None:
-        stated = _stated(row)
+        stated = stated_score(row)
         if stated is None or stated == self.score or self._impossible(stated):
             self._disputed = None
             return
@@ -81,8 +89,8 @@ class ScoreKeeper:
         self, row: Row, words: str, points: int, likely: Side, after_gap: bool
     ) -> tuple[Score, Scored]:
         """Moves the score on. Gives the score at the snap, and what was scored."""
-        before, stated = self.score, _stated(row)
-        extra = _try_points(words) if points == TOUCHDOWN_POINTS else 0
+        before, stated = self.score, stated_score(row)
+        extra = try_points(words) if points == TOUCHDOWN_POINTS else 0
         side, gained = likely, points + (extra or 0)
         if shown := stated and self._shown(stated, points):
             before, side, gain = shown
@@ -115,7 +123,7 @@ class ScoreKeeper:
         return side, Score(*map(min, after, headline))
 
     def shows_no_change(self, row: Row) -> bool:
-        return _stated(row) == self.score
+        return stated_score(row) == self.score
 
     def _shown(self, stated: Score, points: int) -> tuple[Score, Side, int] | None:
         """The earlier score from which `stated` is this play's worth, who gained, and how much."""
@@ -136,13 +144,13 @@ class ScoreKeeper:
 
     def is_behind(self, row: Row) -> bool:
         """Whether the row's score has been passed already."""
-        stated = _stated(row)
+        stated = stated_score(row)
         return stated is not None and stated != self.score and self.score.reaches(stated)
 
     def points_of(self, row: Row, kind: PlayKind, words: str) -> int:
         """What the row scored, not counting a try that is folded in."""
         if not row.scoring_play:
-            stated = _stated(row)
+            stated = stated_score(row)
             gain = stated.gain_since(self.score) if stated else None
             # Now and then the flag is missing, where both the type and the score show points.
             scoring_type = row.type_id in kinds.TOUCHDOWNS or row.type_id == kinds.FIELD_GOAL_GOOD
@@ -158,7 +166,7 @@ class ScoreKeeper:
             return _POINTS_OF_NAME[row.scoring_type.name]
         if _TOUCHDOWN.search(words):
             return TOUCHDOWN_POINTS
-        stated = _stated(row)
+        stated = stated_score(row)
         gain = stated.gain_since(self.score) if stated else None
         return min(gain[1], TOUCHDOWN_POINTS) if gain and gain[1] in (2, 3, 6, 7, 8) else 0
 
@@ -177,7 +185,7 @@ def right_way_round(rows: list[Row], sides: Sides) -> list[Row]:
     """Now and then every row gives the home side the visitors' points, and the other way about."""
     score, credits_offence = Score(0, 0), []
     for row in rows:
-        if row.scoring_play and (stated := _stated(row)):
+        if row.scoring_play and (stated := stated_score(row)):
             by_offence = (
                 row.type_id in kinds.TOUCHDOWNS and row.type_id not in kinds.DEFENSIVE_TOUCHDOWNS
             )
@@ -189,14 +197,14 @@ def right_way_round(rows: list[Row], sides: Sides) -> list[Row]:
     return [replace(row, home_score=row.away_score, away_score=row.home_score) for row in rows]
 
 
-def _stated(row: Row) -> Score | None:
+def stated_score(row: Row) -> Score | None:
     home, away = row.home_score, row.away_score
     if home is None or away is None or not (0 <= home <= MOST_POINTS and 0 <= away <= MOST_POINTS):
         return None
     return Score(home, away)
 
 
-def _try_points(words: str) -> int | None:
+def try_points(words: str) -> int | None:
     """None while the text tells of no try. `pointAfterAttempt.value` is 2 on some that failed."""
     since = _TOUCHDOWN.split(words)[-1]
     # A try that a foul wiped out is taken again.

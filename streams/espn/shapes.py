@@ -79,10 +79,15 @@ class Team(Shape, frozen=True):
     color: str | None = None
 
 
+class LineScore(Shape, frozen=True):
+    display_value: str | int | float | None = None
+
+
 class Competitor(Shape, frozen=True):
     home_away: str
     team: Team
     score: str | int | None = None
+    linescores: list[LineScore | None] | None = None
 
 
 class StatusType(Shape, frozen=True):

@@ -3,7 +3,6 @@
 import json
 import re
 from codecs import BOM_UTF8
-from itertools import pairwise
 
 import msgspec
 
@@ -12,6 +11,7 @@ from engine.rules import REGULATION_PERIODS
 from engine.wire import GameKey, RefusedError, game_key
 from streams.documents import DocumentError, GameDocument, Report
 from streams.espn.odds import spread_and_total
+from streams.espn.overtime_order import in_overtime_order
 from streams.espn.plays import PlayReader
 from streams.espn.score import Score, right_way_round
 from streams.espn.shapes import Competition, Competitor, Drives, Header, Row, Summary, Team
@@ -56,8 +56,8 @@ def read_summary(content: bytes, report: Report, league: str | None = None) -> G
     headline = _headline_score(home, away)
     status = _status(competition, headline)
     sides = Sides(home.team, away.team, key.league)
-    rows = _in_order(_rows(summary.drives or Drives(), report_of_game), key.league)
-    reader = PlayReader(sides, info, status, headline, report_of_game)
+    rows = _in_order(_rows(summary.drives or Drives(), report_of_game), sides)
+    reader = PlayReader(sides, info, status, headline, _level_score(home, away), report_of_game)
     for row in right_way_round(rows, sides):
         reader.read(row)
     plays = sorted(reader.plays, key=lambda play: play.order)
@@ -140,6 +140,20 @@ def _headline_score(home: Competitor, away: Competitor) -> Score | None:
     return None
 
 
+def _level_score(home: Competitor, away: Competitor) -> Score | None:
+    """The line score after four quarters, if it is level. Overtime's columns are never read."""
+    totals = set()
+    for side in (home, away):
+        quarters = [str(each and each.display_value) for each in side.linescores or []][
+            :REGULATION_PERIODS
+        ]
+        if not re.fullmatch("[0-9]{1,2}( [0-9]{1,2}){3}", " ".join(quarters)):
+            return None
+        totals.add(sum(map(int, quarters)))
+    points = totals.pop()
+    return None if totals or points > MOST_POINTS else Score(points, points)
+
+
 def _status(competition: Competition, score: Score | None) -> GameStatus:
     said = competition.status.type
     if _HELD_UP.search(said.name):
@@ -176,17 +190,10 @@ def _rows(drives: Drives, report: Report) -> list[Row]:
     return list(rows.values())
 
 
-def _in_order(rows: list[Row], league: str) -> list[Row]:
-    """As listed, but each in its own period. College overtimes' numbers are not reliable."""
+def _in_order(rows: list[Row], sides: Sides) -> list[Row]:
+    """As listed, but each in its own period."""
     by_period = sorted(rows, key=lambda row: row.period.number)
     overtime = [row for row in rows if row.period.number > REGULATION_PERIODS]
-    if league != "cfb" or not overtime:
+    if not (sides.college and overtime):
         return by_period
-    # Either the listing or the ids can be out of order there. The running score tells which.
-    by_id = sorted(overtime, key=lambda row: (len(str(row.id)), str(row.id)))
-    return by_period[: -len(overtime)] + min(overtime, by_id, key=_score_falls)
-
-
-def _score_falls(rows: list[Row]) -> int:
-    totals = [(row.home_score or 0) + (row.away_score or 0) for row in rows]
-    return sum(later < earlier for earlier, later in pairwise(totals))
+    return by_period[: -len(overtime)] + in_overtime_order(overtime, sides)

@@ -18,8 +18,8 @@ HOME, AWAY = "13", "5"
 RUN, PASS, INCOMPLETE, PENALTY, TIMEOUT, KICKOFF, PUNT = 5, 24, 3, 8, 21, 53, 52
 RUSHING_TOUCHDOWN, PICK_SIX, END_OF_GAME = 68, 36, 66
 STATES = {"STATUS_SCHEDULED": "pre", "STATUS_IN_PROGRESS": "in", "STATUS_DELAYED": "in"}
-# ESPN lists these overtimes out of order, by position and by id alike, or with junk scores.
-SCRAMBLED_OVERTIMES = {"401269376", "401403935", "401404065", "401426553"}
+# ESPN lists the last two-point play twice, with no word of why.
+ENDS_A_ROW_EARLY = {"401404157"}
 
 
 def spot(team, down, distance, yard_line):
@@ -370,7 +370,7 @@ def test_every_finished_nfl_game_ends_on_the_headers_score(data):
 def test_every_usable_college_game_ends_on_the_headers_score(data):
     count, unfinished, early = outcomes(college_contents(data))
     assert (count, unfinished) == (2293, set())
-    assert early <= SCRAMBLED_OVERTIMES
+    assert early == ENDS_A_ROW_EARLY
 
 
 def test_untrimmed_college_games_and_unplayed_games_are_read(data):
