@@ -1,9 +1,10 @@
 """Situations that a user types or keeps in a table, as steps that the engine can score."""
 
 import re
+import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
@@ -41,6 +42,14 @@ COLUMNS: dict[str, ColumnType] = {
 }
 # Left out, these default to the start of a game. A blank in a column of them is a mistake.
 _NEVER_UNKNOWN = ("phase", "period", "clock", "clock_s", "possession", "home_score", "away_score")
+_Phase = Literal["scrimmage", "kickoff", "try", "toss"]
+_League = Literal["nfl", "cfb"]
+_CHOICES = {
+    "phase": get_args(_Phase),
+    "league": get_args(_League),
+    "possession": get_args(Side),
+    "opening_receiver": get_args(Side),
+}
 _ROWS_PER_BATCH = 1024
 _CLOCK = re.compile(r"(\d{0,2})(?::([0-5]\d))(?::([0-5]\d))?")
 
@@ -49,8 +58,8 @@ class Situation(Strict, frozen=True, kw_only=True):
     down: Down | None = None
     distance: Yards | None = None
     yards_to_goal: Yards | None = None
-    phase: Literal["scrimmage", "kickoff", "try", "toss"] = "scrimmage"
-    league: Literal["nfl", "cfb"] = "nfl"
+    phase: _Phase = "scrimmage"
+    league: _League = "nfl"
     period: Period = 1
     clock_s: Clock = PERIOD_S
     possession: Side = "home"
@@ -69,7 +78,7 @@ class Situation(Strict, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         blank = [name for name in REQUIRED if getattr(self, name) is None]
         if self.phase == "scrimmage" and blank:
-            raise ValueError(f"`{blank[0]}` is blank")
+            raise ValueError(f"`{blank[0]}` is blank, and `phase` is not kickoff, try or toss")
         if self.phase != "scrimmage" and self.down:
             raise ValueError(f"a {self.phase} has no `down`")
         if self.down and (self.distance or 0) > (self.yards_to_goal or 0):
@@ -98,15 +107,22 @@ def parse_situation(fields: dict[str, Any]) -> Situation:
     given = {name: value for name, value in fields.items() if value is not None}
     if blank := [name for name in _NEVER_UNKNOWN if name in fields and name not in given]:
         raise msgspec.ValidationError(f"`{blank[0]}` is blank")
+    for name in given.keys() & _CHOICES.keys():
+        given[name] = _choice(name, given[name])
     if "clock" in given:
         given["clock_s"] = _clock_s(given.pop("clock"))
     scored = any(str(given.get(name, 0)) != "0" for name in ("home_score", "away_score"))
-    has_no_clock = str(given.get("league")).lower() == "cfb" and "overtime_possession" in given
+    has_no_clock = given.get("league") == "cfb" and "overtime_possession" in given
     if scored and not {"period", *(() if has_no_clock else ("clock_s",))} <= given.keys():
         raise msgspec.ValidationError("a score means little without `period` and `clock`")
-    for name in given.keys() & {"league", "phase", "possession", "opening_receiver"}:
-        given[name] = given[name].lower()
     return msgspec.convert(given, Situation, strict=False)
+
+
+def _choice(name: str, text: str) -> str:
+    word, choices = unicodedata.normalize("NFKC", text).lower(), _CHOICES[name]
+    if word not in choices:
+        raise msgspec.ValidationError(f"`{name}` is {text[:20]!r}: write {' or '.join(choices)}")
+    return word
 
 
 def _clock_s(text: str) -> int:
