@@ -34,7 +34,6 @@ def decision_of(advice: Advice, team: Side, ties_stand: bool, **at: Any) -> Deci
         )
     (best, choice), *others = _ranked(advice.options)
     edge = max(round(best - others[0][0], 4), 0.0) if others else None
-    is_close = edge is not None and edge < TOSS_UP
     options: dict[str, Any] = {
         name: _option(option, team, ties_stand) for name, option in advice.options.items()
     }
@@ -46,8 +45,12 @@ def decision_of(advice: Advice, team: Side, ties_stand: bool, **at: Any) -> Deci
         advice=choice,
         edge=edge,
         go_edge=_go_edge(advice.options),
-        text=f"Little in it: {_WORDS[choice]}" if is_close else _WORDS[choice].capitalize(),
+        text=f"Little in it: {_WORDS[choice]}" if is_close(edge) else _WORDS[choice].capitalize(),
     )
+
+
+def is_close(edge: float | None) -> bool:
+    return edge is not None and edge < TOSS_UP
 
 
 def _going_within(previews: Sequence[Preview]) -> tuple[int, str]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from models import position as rules
 from models.football import GAINS, FootballModel
 from models.kicking import KEPT, TOUCHDOWN_AGAINST
-from models.lookahead import Choice, Lookahead, Option
+from models.lookahead import Choice, Lookahead, Option, is_over
 from models.position import SCRIMMAGE, TRY, Pace, Position
 from models.run_forecast import RunModel
 
@@ -44,9 +44,7 @@ def calls_for_advice(now: Position) -> bool:
     if now.stage != TRY and (now.stage != SCRIMMAGE or now.down < 3):
         return False
     runs_out = now.pace == Pace.RUNNING and now.timeouts == 0 and now.clock_s <= _HURRIED_SNAP_S
-    return not (
-        (runs_out and rules.ends_on_clock(now)) or (now.period >= 4 and rules.is_settled(now))
-    )
+    return not ((runs_out and rules.ends_on_clock(now)) or is_over(now))
 
 
 def advise(positions: Sequence[Position], football: FootballModel, runs: RunModel) -> list[Advice]:

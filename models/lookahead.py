@@ -56,8 +56,8 @@ class Lookahead:
     def chances(self, now: Position) -> Later:
         if now.stage == TOSS:
             return self._toss(now)
-        if now.period >= 4 and rules.is_settled(now):
-            return lambda: _WON if now.lead > 0 else _LOST
+        if is_over(now):
+            return lambda: _as_it_stands(now)
         if now.stage == TRY:
             options = self.try_options(now)
             return lambda: np.array(max(options().values(), key=attrgetter("worth")).chances)
@@ -67,16 +67,17 @@ class Lookahead:
 
     def against(self, theirs: Position) -> Later:
         """Our chances, in a position that is seen from the other side."""
-        if theirs.turn and rules.is_decided(theirs):
-            return lambda: _LOST if theirs.lead > 0 else _WON
+        # Only a toss that the rules led to ends a round. A feed's may stand for an unknown ball.
+        if theirs.stage == TOSS and is_over(theirs):
+            return lambda: _as_it_stands(theirs)[::-1]
         later = self.chances(theirs)
         return lambda: later()[::-1]
 
     def keeping_the_ball(self, now: Position) -> Later:
         """By yards to goal less one, our chances with a first down there."""
         midfield = rules.first_down(now, 50)
-        if now.period >= 4 and rules.is_settled(midfield):
-            return lambda: np.tile(_WON if now.lead > 0 else _LOST, (99, 1))
+        if is_over(midfield):
+            return lambda: np.tile(_as_it_stands(now), (99, 1))
         index = len(self._first_downs)
         self._first_downs.append(midfield)
         along_field = self._by_the_clock(midfield, lambda: self._along_field[index])
@@ -144,7 +145,7 @@ class Lookahead:
     def _at_the_end(self, now: Position) -> Later:
         if rules.has_next_half(now):
             return self.chances(rules.next_half(now))
-        return lambda: _WON if now.lead > 0 else _LOST if now.lead < 0 else _TIED
+        return lambda: _as_it_stands(now)
 
     def _toss(self, now: Position) -> Later:
         if now.turn and now.rounds_to_tries <= 0 and now.lead == 0:
@@ -152,6 +153,15 @@ class Lookahead:
         ours, share = self.chances(rules.winning_toss(now)), rules.chance_of_toss(now)
         theirs = self.against(rules.winning_toss(rules.turned(now)))
         return lambda: share * ours() + (1 - share) * theirs()
+
+
+def is_over(now: Position) -> bool:
+    return bool(now.period >= 4 and rules.is_settled(now))
+
+
+def _as_it_stands(now: Position) -> Chances:
+    chances: Chances = _WON if now.lead > 0 else _LOST if now.lead < 0 else _TIED
+    return chances
 
 
 def _no_worse(played: Later, within_reach: Later, now: Position) -> Later:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from engine.decision import TOSS_UP
+from engine.decision import is_close
 from engine.updates import Decision
 from engine.wire import encode
 from gainline import wording
@@ -54,10 +54,6 @@ def run(options: Namespace) -> None:
         note(f"drew {options.out}")
 
 
-def is_close(decision: Decision) -> bool:
-    return decision.edge is not None and decision.edge < TOSS_UP
-
-
 def _title(game: Situation) -> str:
     sign = 1 if game.possession == "home" else -1
     lead = sign * (game.home_score - game.away_score)
@@ -102,4 +98,4 @@ def _letter(decision: Decision | None) -> str:
     if decision is None:
         return " "
     letter = _LETTERS[str(decision.advice)]
-    return letter.lower() if is_close(decision) else letter
+    return letter.lower() if is_close(decision.edge) else letter

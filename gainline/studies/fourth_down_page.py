@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.patheffects import withStroke
 
-from engine.decision import TOSS_UP
+from engine.decision import TOSS_UP, is_close
 from gainline import wording
-from gainline.studies.fourth_down import LONGEST_DISTANCE, Chart, is_close
+from gainline.studies.fourth_down import LONGEST_DISTANCE, Chart
 from models.errors import UserError
 
 # By advice: its name, its colour, and the paler one of a close call.
@@ -28,7 +28,7 @@ def draw(chart: Chart, path: Path) -> None:
     axes = figure.add_axes((0.085, 0.15, 0.885, 0.72))
     for (distance, spot), decision in chart.cells.items():
         _, clear, close = _STYLES[str(decision.advice)]
-        colour = close if is_close(decision) else clear
+        colour = close if is_close(decision.edge) else clear
         axes.add_patch(Rectangle((spot - 0.5, distance - 0.5), 1, 1, color=colour, linewidth=0.2))
         if spot in _LABELLED_SPOTS and decision.go_edge is not None:
             ink = "white" if decision.advice == "go" else "black"
