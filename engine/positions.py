@@ -20,6 +20,8 @@ _STAGES = {
     "try": position.TRY,
     "toss": position.TOSS,
 }
+# A score that breaks overtime's rules is trusted for no more than a field goal.
+_MOST_DOUBTED_LEAD = 3
 
 
 def point_of_view(state: GameState) -> Side:
@@ -34,6 +36,9 @@ def position_of(state: GameState, setup: Setup, model_season: int) -> Position:
     if state.period <= 2 and state.opening_receiver:
         receives_second_half = -1 if state.opening_receiver == side else 1
     at_home = 0 if setup.neutral_site else sign
+    lead = state.lead(side)
+    if state.overtime_unclear:
+        lead = min(max(lead, -_MOST_DOUBTED_LEAD), _MOST_DOUBTED_LEAD)
     return Position(
         _STAGES[ball.stage],
         ball.down,
@@ -43,7 +48,7 @@ def position_of(state: GameState, setup: Setup, model_season: int) -> Position:
         state.clock_s,
         state.pace,
         state.clock_estimated,
-        state.lead(side),
+        lead,
         UNKNOWN_TIMEOUTS if timeouts is None else timeouts,
         UNKNOWN_TIMEOUTS if defence_timeouts is None else defence_timeouts,
         at_home,

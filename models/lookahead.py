@@ -27,6 +27,8 @@ _WON, _TIED, _LOST, _EVEN = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.5, 0, 
 _LAST_PLAY_S, _LAST_KICK_S = 3, 4
 # With more than this left, a side that could kneel out a half still tries to score.
 _LAST_KNEEL_S = 40
+# From a snap to the next, when the kicker runs on with the clock going.
+_HURRIED_KICK_S = 20
 _HANDOVERS = (Pace.POSSESSION_ENDED, Pace.PUNT)
 # A first down is scored at these yards to goal, closest where a kick comes into range.
 _KNOTS = np.array([1, 4, 10, 20, 28, 35, 42, 50, 62, 75, 90, 99])
@@ -52,6 +54,7 @@ class Lookahead:
         self._network, self._kicking = network, kicking
         self._positions: list[Position] = []
         self._first_downs: list[Position] = []
+        self._past_kick = False
 
     def chances(self, now: Position) -> Later:
         if now.stage == TOSS:
@@ -63,7 +66,8 @@ class Lookahead:
             return lambda: np.array(max(options().values(), key=attrgetter("worth")).chances)
         index = len(self._positions)
         self._positions.append(now)
-        return self._by_the_clock(now, lambda: self._answers[index])
+        played = self._by_the_clock(now, lambda: self._answers[index])
+        return self._or_kicking(now, played) if now.turn and now.stage == SCRIMMAGE else played
 
     def against(self, theirs: Position) -> Later:
         """Our chances, in a position that is seen from the other side."""
@@ -141,6 +145,21 @@ class Lookahead:
             ended = self._at_the_end(now)
             return lambda: np.broadcast_to(ended(), played().shape)
         return _no_worse(played, self._at_the_end(now), now) if rules.can_kneel_out(now) else played
+
+    def _or_kicking(self, now: Position, played: Later) -> Later:
+        """In overtime so much turns on one kick that the network's smooth curve falls short."""
+        good = float(self._kicking.field_goal(now.season, now.yards_to_goal))
+        may_run_out = now.pace != Pace.NONE and now.clock_s <= _HURRIED_KICK_S and now.ties_stand
+        if self._past_kick or may_run_out or not good:
+            return played
+        ended = now.but(pace=Pace.POSSESSION_ENDED)
+        spot = rules.missed_kick_spot(now.yards_to_goal, now.overtime)
+        # In college the other side is then in range too, so only one kick is looked past.
+        self._past_kick = True
+        missed = self.against(rules.handed_over(ended, spot))
+        made = _no_worse(self.against(rules.kicking_off(ended, 3)), missed, now)
+        self._past_kick = False
+        return _no_worse(played, lambda: good * made() + (1 - good) * missed(), now)
 
     def _at_the_end(self, now: Position) -> Later:
         if rules.has_next_half(now):

@@ -151,7 +151,7 @@ def assert_cautious(overtime):
     assert 0.05 < overtime.game.chances["home"] < 0.95
 
 
-@pytest.mark.parametrize(("lead", "down"), [(3, 1), (7, 1), (-1, 4), (-4, 4)])
+@pytest.mark.parametrize(("lead", "down"), [(3, 1), (7, 1), (14, 1), (-1, 4), (-4, 4)])
 def test_a_snap_at_a_score_that_the_rules_cannot_produce_is_unclear(models, lead, down):
     overtime = Overtime(models, 2022)
     overtime.score["home"] += lead
