@@ -11,6 +11,7 @@ from models.football import NAME_OF_LEAGUE, FootballModel
 from models.football_features import WIDTH
 from models.play_time import PlayTime
 from models.position import FIELDS, KICKOFF, Position
+from training.calibration import fit_calibration
 from training.export import export_onnx
 from training.finished_games import FinishedGame
 from training.football_examples import (
@@ -24,7 +25,7 @@ from training.football_fit import fit_weights
 from training.football_network import network
 from training.football_tables import fit_play_time_s, fit_run_weight, fit_try_points
 from training.result_fit import Results, fit_result, results_of
-from training.result_network import result_chances
+from training.result_network import CORRECTIONS, result_chances
 from training.set_baseline import fit_set_baseline
 from training.simulation.examples import simulated_examples
 from training.simulation.observed import observe
@@ -32,7 +33,6 @@ from training.simulation.play_fit import fit_plays
 from training.simulation.simulator import Simulator
 from training.simulation.starts import Starts
 from training.simulation.tables import fit_tables
-from training.spread_scale import fit_spread_scale
 from training.stored_weights import WEIGHTS_FILE, packed_weights, shipped_nfl_weights
 
 # About five passes over the states of each game. More would learn a small set of games by heart.
@@ -76,17 +76,18 @@ def train_football(
     result = fit_result(
         *simulation(), real, rounds, seed, lambda: advance(0.7 / rounds), parent.get("result")
     )
+    spread_scale, corrections = fit_calibration(result, real, len(games), seed)
 
     files = {
         f"{name}.onnx": export_onnx(lambda xp, rows: network(xp, shapes, rows), WIDTH),
         f"{name}_result.onnx": export_onnx(
-            lambda xp, rows: {"result": result_chances(xp, result, rows)}, len(FIELDS)
+            lambda xp, rows: {"result": result_chances(xp, result, rows, corrections)}, len(FIELDS)
         ),
     }
     if league == "nfl":
         files[WEIGHTS_FILE] = packed_weights(plays=plays, result=result)
     tables |= {
-        "spread_scale": fit_spread_scale(files[f"{name}_result.onnx"], real),
+        "spread_scale": spread_scale,
         "play_time_s": play_time_s,
         "try_points": fit_try_points(games),
         "run_weight": fit_run_weight(games),
@@ -97,7 +98,11 @@ def train_football(
         trained_on=f"{len(games):,} {kind} games, and play simulated from them",
         seasons=seasons,
         rebuild=f"gainline train {name} --data DIR" + f" --effort {effort:g}" * (effort != 1),
-        settings={"seed": seed, "steps": steps, "rounds": rounds},
+        settings={"seed": seed, "steps": steps, "rounds": rounds, "spread_scale": spread_scale}
+        | {
+            each.name: round(value, 4)
+            for each, value in zip(CORRECTIONS, corrections.tolist(), strict=True)
+        },
     )
 
     def artifact(**baseline: object) -> Artifact:

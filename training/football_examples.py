@@ -99,6 +99,8 @@ def next_score_index(future: Future, side: Side) -> int:
 def real_examples(game: FinishedGame) -> Labelled:
     positions, labels = [], []
     for state, future, _ in states_and_futures(game.steps):
+        if state.overtime_unclear:
+            continue
         side, position = point_of_view(state), position_of(state, game.setup, game.season)
         positions.append(position)
         labels.append(_labels(game, state, future, side))

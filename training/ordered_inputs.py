@@ -6,7 +6,7 @@ import numpy as np
 
 from models.position import FIELDS
 from training.mdn import Array, constant
-from training.ramps import Ramps, with_derived
+from training.ramps import Ramps, column, with_derived
 
 _RAMPS = Ramps(
     {
@@ -20,6 +20,10 @@ _RAMPS = Ramps(
         "spread": (-70, -35, 35, 70),
     }
 )
+# Late on, each point of the lead has its own worth. Early on that would only fit noise, so each
+# one's ramp is wider by up to this many points, from the last quarter back to the kickoff.
+_EARLY_POINTS, _LAST_QUARTER_S, _GAME_S = 5, 900, 3600
+_IS_POINT = (np.array(_RAMPS.names) == "lead") & (_RAMPS.steps == 1)
 # How much a step of each kind is first taken to be worth, in log odds.
 _FIRST_WORTH = {"lead": 0.13, "spread": 0.06, "spot": 0.008, "distance": 0.015, "down": 0.1}
 _GATED_FIRST_WORTH = 0.01
@@ -46,7 +50,9 @@ def _gating() -> tuple[Any, Any]:
 
 
 def _inputs(xp: Any, columns: Array) -> Array:
-    ramps = _RAMPS(xp, columns)
+    early_s = xp.maximum(column(columns, "game_s") - float(_LAST_QUARTER_S), 0.0)
+    widening = constant(xp, _IS_POINT * _EARLY_POINTS / (_GAME_S - _LAST_QUARTER_S))
+    ramps = _RAMPS(xp, columns, early_s * widening + 1.0)
     gated = xp.matmul(ramps, constant(xp, _GATE_WEIGHTS)) + constant(xp, _GATE_OFFSETS)
     return xp.concat([ramps, xp.minimum(xp.maximum(gated, 0.0), 1.0)], axis=1)
 

@@ -34,8 +34,11 @@ class Ramps:
     def __len__(self) -> int:
         return len(self.names)
 
-    def __call__(self, xp: Any, columns: Array) -> Array:
+    def __call__(self, xp: Any, columns: Array, widths: Array = None) -> Array:
+        """`widths` stretches ramps about their middles, which smooths any sum of them."""
         heights = xp.matmul(columns, constant(xp, self._slopes)) + constant(xp, self._offsets)
+        if widths is not None:
+            heights = (heights - 0.5) / widths + 0.5
         return xp.minimum(xp.maximum(heights, 0.0), 1.0)
 
 

@@ -23,7 +23,7 @@ REAL_WEIGHT = 0.3
 # Fewer real rows than this, about 4,000 games' worth, count for less, lest they be learnt by heart.
 _AMPLE_REAL_ROWS = 1_400_000
 # Fourth downs are few, and their worth bends where one choice gives way to another.
-FOURTH_DOWN_WEIGHT = 2.5
+FOURTH_DOWN_WEIGHT = 4.0
 LEARNING_RATE = 0.006
 # A position's target is a mean of the values that follow it, each move counting this much less.
 # A long view carries the result back through the game quickly, and a short one has far less noise,
@@ -107,7 +107,10 @@ def _played_on(simulator: Simulator, rows: Rows, weights: Weights, early_decay: 
     decay = np.where(is_late, SHORT_TRACE_DECAY, early_decay)[..., None]
     for move in reversed(range(MOVES_PER_GAME)):
         ahead = (1 - decay[move]) * values[move + 1] + decay[move] * ahead
-        targets[move] = ahead = np.where(is_open[move], ahead, values[move])
+        ahead = np.where(is_open[move], ahead, values[move])
+        # `decision` looks one step past a fourth down, so its own chance is fitted to that step.
+        looks_once = is_open[move] & (now.down[move] == 4)[:, None]
+        targets[move] = np.where(looks_once, values[move + 1], ahead)
     return Results(positions[:-1][live[:-1]], _for_home(targets, now.at_home[:-1])[live[:-1]])
 
 
@@ -132,4 +135,5 @@ def _disguise(real: Rows, simulated: Rows, rng: np.random.Generator) -> None:
 def _loss(real_weight: float, weights: Weights, rows: Array, chances: Array) -> Array:
     surprise = -jnp.sum(chances * jnp.log(result_chances(jnp, weights, rows) + 1e-7), axis=1)
     emphasis = jnp.where(Position(*rows.T).down == 4, FOURTH_DOWN_WEIGHT, 1)
-    return jnp.mean(surprise * emphasis * np.repeat([1, real_weight], [SIMULATED_ROWS, REAL_ROWS]))
+    is_real = np.arange(len(rows)) >= SIMULATED_ROWS
+    return jnp.mean(surprise * jnp.where(is_real, real_weight, emphasis))

@@ -5,12 +5,12 @@ rising activations alone. The clock and the rules, which have no such order, set
 gains and biases through an ordinary network.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from models.position import KICKOFF, SCRIMMAGE, Pace
-from training.mdn import Array, Weights, hidden, linear, new_layer
+from training.mdn import Array, Weights, constant, hidden, linear, new_layer
 from training.ordered_inputs import FIRST_WORTH, KINDS, ordered_inputs
 from training.ramps import Ramps, column, with_derived
 
@@ -41,6 +41,24 @@ _WIDE, _FIRST, _SECOND = 96, 64, 48
 _SHARPNESS = 4.0
 # Unbounded, some weights grow until their unit is a step that no gradient can move.
 _LARGEST_WEIGHT = 16.0
+
+_STAGES_OF_GAME = Ramps({"game_s": (0, 300, 1800, 3600)})
+
+
+class Correction(NamedTuple):
+    name: str
+    prior_sd: float
+    only_rises: bool = False
+
+
+# The first four stretch the log odds, and the rest add to them, fading as time runs out.
+CORRECTIONS = (
+    *(Correction(f"sharpness_{stage}", 0.08) for stage in ("late", "second_half", "first_half")),
+    Correction("sharpness_with_estimated_clock", 0.1),
+    Correction("spread", 0.02, only_rises=True),
+    Correction("at_home_with_spread", 0.05),
+    Correction("at_home_without_spread", 0.2),
+)
 
 
 def new_weights(rng: np.random.Generator) -> Weights:
@@ -82,8 +100,27 @@ def new_weights(rng: np.random.Generator) -> Weights:
     }
 
 
-def result_chances(xp: Any, weights: Weights, rows: Array) -> Array:
+def result_chances(xp: Any, weights: Weights, rows: Array, corrections: Array = None) -> Array:
     """From rows of `Position` at a snap or a kickoff, or at the whistle before one."""
+    logits = result_logits(xp, weights, rows)
+    if corrections is None:
+        return _three_ways(xp, logits, column(rows, "ties_stand"))
+    return corrected_chances(xp, constant(xp, corrections), rows, logits)
+
+
+def corrected_chances(xp: Any, corrections: Array, rows: Array, logits: Array) -> Array:
+    columns = with_derived(xp, rows)
+    at_home, known = column(rows, "at_home"), column(rows, "spread_known")
+    stretches = xp.concat([_STAGES_OF_GAME(xp, columns), column(rows, "clock_estimated")], axis=1)
+    shifts = xp.concat([column(rows, "spread"), at_home * known, at_home * (1.0 - known)], axis=1)
+    stretch = xp.exp(xp.matmul(stretches, corrections[:4, None]))
+    left = xp.sqrt(column(columns, "game_s") * (1 / 3600))
+    sides = logits[:, :2] * stretch + left * xp.matmul(shifts, corrections[4:, None])
+    return _three_ways(xp, xp.concat([sides, logits[:, 2:]], axis=1), column(rows, "ties_stand"))
+
+
+def result_logits(xp: Any, weights: Weights, rows: Array) -> Array:
+    """The log odds of a win and of no loss, and of a tie's share in the gap between them."""
 
     def gain(name: str) -> Array:
         return xp.exp(linear(xp, weights[f"{name}_gain"], context))
@@ -105,21 +142,21 @@ def result_chances(xp: Any, weights: Weights, rows: Array) -> Array:
     second = xp.tanh(second * gain("second") + bias("second"))
     both = xp.concat([first, second], axis=1) * gain("last")
     last_bias = bias("last")
-    logits = rising("last", both) + rising("direct", ordered) + last_bias[:, :2]
-    return _three_ways(xp, logits, last_bias[:, 2:], column(rows, "ties_stand"))
+    sides = rising("last", both) + rising("direct", ordered) + last_bias[:, :2]
+    return xp.concat([sides, last_bias[:, 2:]], axis=1)
 
 
-def _three_ways(xp: Any, logits: Array, tie_logit: Array, ties_stand: Array) -> Array:
+def _three_ways(xp: Any, logits: Array, ties_stand: Array) -> Array:
     """win = s(a) and tie = share * (s(max(a, b)) - s(a)), for rising a and b.
 
     The tie may rise and fall, as it does from down 4 to down 3 to down 2, while the win still only
     rises and the loss only falls.
     """
-    bounded = xp.tanh(logits * (1 / 12)) * 12.0
+    bounded = xp.tanh(logits[:, :2] * (1 / 12)) * 12.0
     win_odds = xp.exp(bounded[:, :1])
     ratio = xp.exp(xp.minimum((bounded[:, 1:] - bounded[:, :1]) * _SHARPNESS, 60.0))
     level_odds = win_odds * xp.sqrt(xp.sqrt(ratio + 1.0))
     short_of_win, short_of_level = 1.0 / (win_odds + 1.0), 1.0 / (level_odds + 1.0)
-    share = ties_stand * (xp.tanh(tie_logit * 0.5) * 0.5 + 0.5)
+    share = ties_stand * (xp.tanh(logits[:, 2:] * 0.5) * 0.5 + 0.5)
     tie = share * (short_of_win - short_of_level)
     return xp.concat([win_odds * short_of_win, tie, short_of_win - tie], axis=1)

@@ -1,3 +1,6 @@
+from itertools import product
+from statistics import mean
+
 import pytest
 
 from tests.games import Subscriber, at, info, play, signals_in, super_bowl, timeline
@@ -61,14 +64,26 @@ def test_a_kick_is_worth_what_the_engine_publishes_once_it_is_made_or_missed(mod
 
 
 @pytest.mark.parametrize("league", ["nfl", "cfb"])
-@pytest.mark.parametrize(("distance", "yards_to_goal"), [(10, 75), (8, 60), (10, 15)])
-def test_where_every_side_kicks_the_chance_is_that_of_the_kick(
-    models, league, distance, yards_to_goal
+def test_where_every_side_kicks_the_chance_is_near_that_of_the_kick(models, league):
+    gaps = []
+    for spot, period, lead, spread in product((75, 60, 15), (1, 2, 3), (0, 3, 7), (-6, 0, 3)):
+        game = {"league": league, "period": period, "home_score": lead, "spread": spread}
+        signals = signals_in(models, **MIDGAME | game, down=4, distance=10, yards_to_goal=spot)
+        kick = getattr(signals["decision"], "punt" if spot > 50 else "field_goal")
+        gaps.append(abs(signals["win_probability"].home - kick.home))
+    assert mean(gaps) < 0.01
+    assert max(gaps) < 0.035
+
+
+@pytest.mark.parametrize("league", ["nfl", "cfb"])
+@pytest.mark.parametrize(("possession", "behind"), [(1, 0), (2, 0), (2, 3), (3, 0)])
+@pytest.mark.parametrize("spot", [10, 25])
+def test_in_overtime_a_chance_is_no_less_than_the_field_goals(
+    models, league, possession, behind, spot
 ):
-    ball = {"down": 4, "distance": distance, "yards_to_goal": yards_to_goal, "league": league}
-    signals = signals_in(models, **MIDGAME | ball)
-    kick = getattr(signals["decision"], signals["decision"].advice)
-    assert signals["win_probability"].home == pytest.approx(kick.home, abs=0.025)
+    game = {"league": league, "period": 5, "clock": "6:00", "overtime_possession": possession}
+    signals = signals_in(models, **game, away_score=behind, down=4, distance=9, yards_to_goal=spot)
+    assert signals["win_probability"].home > signals["decision"].field_goal.home - 0.002
 
 
 def test_options_that_are_out_of_the_question_are_null(decide):

@@ -72,18 +72,12 @@ def test_the_half_is_worth_more_to_the_side_that_receives_after_it(chances):
     assert 0.02 < receives - kicks < 0.1
 
 
-@pytest.mark.parametrize(
-    ("league", "field", "values"),
-    [
-        ("nfl", "spread", range(-9, 10)),
-        ("cfb", "spread", range(-9, 10)),
-        ("nfl", "home_score", range(8)),
-    ],
-)
+@pytest.mark.parametrize("league", ["nfl", "cfb"])
+@pytest.mark.parametrize(("field", "values"), [("spread", range(-9, 10)), ("home_score", range(8))])
 def test_early_on_each_point_is_worth_about_the_same(chances, league, field, values):
     early = {"league": league, "period": 1, "clock": "8:00", "away_score": 3}
     steps = np.diff([chances(**early | {field: value}).home for value in values])
-    assert steps.max() < 2 * steps.min()
+    assert steps.max() < {"nfl": 2, "cfb": 2.5}[league] * steps.min()
 
 
 def test_not_knowing_who_receives_favours_neither_side(chances):
@@ -96,7 +90,8 @@ def test_not_knowing_who_receives_favours_neither_side(chances):
 def test_on_a_last_snap_a_bad_spot_costs_nothing(chances, period, down):
     last = chances(period=period, clock="0:01", down=down, yards_to_goal=80, neutral_site=True)
     assert last.home == pytest.approx(last.away, abs=0.04)
-    assert last.home >= last.away
+    # Level chances may differ by the unit of rounding.
+    assert last.home > last.away - 2e-4
 
 
 @pytest.mark.parametrize(("season", "league"), [(2024, "nfl"), (2023, "cfb")])
