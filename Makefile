@@ -10,7 +10,7 @@ demo: .venv/base local-servers
 	@$(BIN)/gainline demo $(ARGS)
 
 test: .venv/dev local-servers
-	$(BIN)/pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check

@@ -1,0 +1,51 @@
+"""Every command's options. They import nothing heavy, so `--help` stays quick."""
+
+import argparse
+from pathlib import Path
+
+from gainline.options.analyze import add_analyze
+from gainline.options.evaluate import add_evaluate
+from gainline.options.feeds import add_feed, add_watch
+from gainline.options.predict import add_predict
+from gainline.options.replay import add_convert, add_replay
+from gainline.options.shared import add_models, add_record, add_server, parse_speed
+from gainline.options.train import add_train
+
+
+def command_line() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="gainline", description="Live in-game analytics: MQTT in, Redis out."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    demo = command("demo", "Play the sample games live in the terminal.")
+    demo.add_argument(
+        "--speed", type=parse_speed, default=30.0, help="times real time, or max (30)"
+    )
+    demo.add_argument("--once", action="store_true", help="exit when the games end")
+    demo.add_argument("--embedded", action="store_true", help="use no servers even if installed")
+
+    worker = command("run", "Run the worker: events in from MQTT, updates out on Redis.")
+    add_server(worker, "mqtt")
+    add_server(worker, "redis")
+    worker.add_argument("--client-id", default="gainline-worker", help="of its MQTT session")
+    worker.add_argument("--ready-file", type=Path, metavar="FILE", help="made once it is ready")
+    add_models(worker)
+
+    add_record(worker)
+
+    add_watch(command("watch", "List today's games on ESPN and follow them in the terminal."))
+    add_feed(command("feed", "Bridge a vendor's live feed to an MQTT broker."))
+    add_replay(command("replay", "Replay past games, in process or to an MQTT broker."))
+    add_convert(command("convert", "Print past games as MQTT messages, one a line."))
+    add_predict(command("predict", "Score one situation, or a file of them."))
+    add_analyze(command("analyze", "Draw the fourth-down chart."))
+    add_train(command("train", "Fit models. Needs the train extra."))
+    add_evaluate(command("evaluate", "Score the models on finished games, and against peers."))
+
+    schema = command("schema", "Print the JSON Schema of events, frames or updates.")
+    schema.add_argument("name", choices=("event", "frame", "update"))
+    return parser

@@ -1,0 +1,15 @@
+"""The options of `analyze`."""
+
+import argparse
+from pathlib import Path
+
+from gainline.options.shared import add_models, add_situation
+
+
+def add_analyze(parser: argparse.ArgumentParser) -> None:
+    studies = parser.add_subparsers(dest="study", required=True, metavar="STUDY")
+    chart = studies.add_parser("fourth-down", help="go, punt or kick, at every spot and distance")
+    add_situation(chart, {})
+    chart.add_argument("--json", action="store_true", help="print every cell as JSON")
+    chart.add_argument("--out", type=Path, metavar="FILE", help="draw a .pdf, .png or .svg page")
+    add_models(chart)

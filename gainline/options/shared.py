@@ -1,0 +1,60 @@
+"""Options that several commands take."""
+
+import argparse
+import math
+import os
+from pathlib import Path
+
+
+def add_server(parser: argparse.ArgumentParser, name: str) -> None:
+    variable = f"GAINLINE_{name.upper()}"
+    fallback = f"{name}://127.0.0.1:{1883 if name == 'mqtt' else 6379}"
+    default = os.environ.get(variable, fallback)
+    parser.add_argument(
+        f"--{name}", metavar="URL", default=default, help=f"${variable}, else {fallback}"
+    )
+
+
+def add_record(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--record", type=Path, metavar="FILE", help="append what arrives, for replay"
+    )
+
+
+def add_situation(parser: argparse.ArgumentParser, ball: dict[str, str]) -> None:
+    situation = parser.add_argument_group("one situation")
+    for name, summary in {
+        **ball,
+        "league": "nfl or cfb (nfl)",
+        "period": "1 to 4, 5 for overtime (1)",
+        "clock": "left in the period, as M:SS or seconds (15:00)",
+        "possession": "home or away: the side that snaps or kicks (home)",
+        "home-score": "(0)",
+        "away-score": "(0)",
+        "home-timeouts": "(unknown)",
+        "away-timeouts": "(unknown)",
+        "spread": "positive when home is favoured (none)",
+        "total": "the expected total of points (none)",
+        "season": "whose rules apply (the latest)",
+        "opening-receiver": "home or away (unknown)",
+        "overtime-possession": "1 for the first of overtime, and so on",
+    }.items():
+        situation.add_argument(f"--{name}", metavar="X", help=summary)
+    for name in ("postseason", "neutral-site"):
+        situation.add_argument(f"--{name}", action="store_true", default=None)
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--models", type=Path, metavar="DIR", help="models from `gainline train`")
+
+
+def parse_speed(text: str) -> float | None:
+    if text.lower() == "max":
+        return None
+    try:
+        speed = float(text.lower().removesuffix("x"))
+    except ValueError:
+        speed = math.nan
+    if not 0 < speed < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a positive number nor max")
+    return speed
