@@ -6,19 +6,18 @@ a model's answer does not depend on its batch, so where batches are cut changes 
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from engine.editable_log import Splice, slot_of
 from engine.events import FeedEvent
 from engine.frames import Frame
 from engine.game import GameRun
-from engine.play_log import PlayLog, Splice, slot_of
 from engine.punts import InFlight
 from engine.runs import Header, enter_run
-from engine.scoring import score_steps
-from engine.state import Setup, Step
+from engine.sports import Sport
 from engine.timeline import Publication
 from engine.updates import SIGNALS, ReturnRisk, Times, Update
 from engine.wire import Event, GameKey, RefusedError
@@ -56,7 +55,7 @@ class _Job(Struct):
     incoming: Incoming
     run: GameRun
     opens_run: bool
-    splice: Splice | None = None
+    splice: Splice[Any, Any] | None = None
     rescores: bool = False
     flight: InFlight | None = None
 
@@ -68,11 +67,11 @@ class Engine:
 
     def restore(self, key: GameKey, header: Header, facts: Iterable[FeedEvent]) -> None:
         """Picks a game up from the store. Nothing is published."""
-        run = GameRun(header, self._models, PlayLog(facts, key.league))
+        run = GameRun(header, self._models, key.league, facts)
         run.present_withheld = header.present_withheld
         if run.log.facts:
             splice = run.log.whole()
-            run.revise(splice, iter(score_steps(_steps_of(splice), self._models)))
+            run.revise(splice, run.sport.entries(_steps_of(splice), self._models))
         self._games[key] = header, run
 
     def forget(self, key: GameKey) -> None:
@@ -97,9 +96,12 @@ class Engine:
             except RefusedError as error:
                 refused.append((position, str(error)))
 
-        steps = [step for job in jobs if job.splice for step in _steps_of(job.splice)]
+        steps: dict[Sport, list[tuple[Any, Any]]] = {}
+        for job in jobs:
+            if job.splice:
+                steps.setdefault(job.run.sport, []).extend(_steps_of(job.splice))
         flights = [job.flight.row for job in jobs if job.flight]
-        scored = iter(score_steps(steps, self._models))
+        scored = {sport: sport.entries(own, self._models) for sport, own in steps.items()}
         risks = iter(self._models.punt.predict(flights) if flights else ())
 
         for job in jobs:
@@ -108,7 +110,7 @@ class Engine:
                 risk = job.flight and job.run.return_risk(event, job.flight, next(risks))
                 publications = [risk] if risk else []
             else:
-                revisions = job.run.revise(job.splice, scored) if job.splice else []
+                revisions = job.run.revise(job.splice, scored[job.run.sport]) if job.splice else []
                 # A mere repeat may be the broker's, so it must not end a backfill.
                 withhold = event.backfill or not (job.splice or job.rescores)
                 publications = job.run.announce(revisions, withhold, job.rescores)
@@ -124,7 +126,7 @@ class Engine:
         opens_run = enter_run(header, event, has_plays=bool(run and run.log.facts))
         if opens_run or run is None:
             header.models = self._models.id
-            run = GameRun(header, self._models, PlayLog(league=key.league))
+            run = GameRun(header, self._models, key.league)
             self._games[key] = header, run
         if isinstance(event, Frame):
             was_in_flight = run.punts.in_flight
@@ -138,7 +140,7 @@ class Engine:
         return _Job(incoming, run, opens_run, splice, rescores)
 
 
-def _steps_of(splice: Splice) -> list[tuple[Step, Setup]]:
+def _steps_of(splice: Splice[Any, Any]) -> list[tuple[Any, Any]]:
     steps = [*splice.steps, splice.standing] if splice.standing else splice.steps
     return [(step, splice.setup) for step in steps]
 

@@ -100,11 +100,21 @@ class Situation(Strict, frozen=True, kw_only=True):
     yards_to_goal: Yards | None = None
 
 
-class Play(Fact, frozen=True, kw_only=True, tag="play"):
-    """One row of the play log. Send it again with a later `revision` to correct it."""
+class LogRow(Fact, frozen=True, kw_only=True):
+    """A play of any sport."""
 
     id: Name
     order: float
+
+    @property
+    def is_step(self) -> bool:
+        """False for a row that changes no number."""
+        return True
+
+
+class Play(LogRow, frozen=True, kw_only=True, tag="play"):
+    """One row of the play log. Send it again with a later `revision` to correct it."""
+
     kind: PlayKind
     period: Period
     clock_s: Clock | None = None
@@ -117,6 +127,10 @@ class Play(Fact, frozen=True, kw_only=True, tag="play"):
     clock_stopped: bool | None = None
     under_review: bool = False
     text: Annotated[str, Meta(max_length=2000)] | None = None
+
+    @property
+    def is_step(self) -> bool:
+        return self.kind != "note"
 
     def __post_init__(self) -> None:
         Fact.__post_init__(self)
@@ -150,4 +164,5 @@ class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
             raise ValueError("give both `home_score` and `away_score`, or neither")
 
 
-FeedEvent = GameInfo | Play | Deletion | GameStatus
+FeedEvent = GameInfo | LogRow | Deletion | GameStatus
+FootballEvent = GameInfo | Play | Deletion | GameStatus

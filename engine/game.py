@@ -1,22 +1,27 @@
 """One run of one game: its log, its timeline, its punts, and which updates count as current."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
+from engine.editable_log import Splice
+from engine.events import FeedEvent
 from engine.frames import Frame
-from engine.play_log import PlayLog, Splice
 from engine.punts import InFlight, PuntFinder
 from engine.runs import Header
-from engine.scoring import ScoredStep
-from engine.timeline import Publication, Timeline
+from engine.sports import SPORT_OF_LEAGUE
+from engine.timeline import Entry, Publication, Timeline
 from engine.updates import ReturnRisk
 from models.bundle import Models
 
 
 class GameRun:
-    def __init__(self, header: Header, models: Models, log: PlayLog) -> None:
+    def __init__(
+        self, header: Header, models: Models, league: str, facts: Iterable[FeedEvent] = ()
+    ) -> None:
         self.mode, self.id = header.mode, header.run
-        self.log = log
+        self.sport = SPORT_OF_LEAGUE[league]
+        self.log = self.sport.log(facts, league)
         self.punts = PuntFinder()
         self.present_withheld = False
         self._models = models
@@ -24,12 +29,12 @@ class GameRun:
         self._season: int | None = None
         self._present_moved = False
 
-    def revise(self, splice: Splice, scored: Iterator[ScoredStep]) -> list[Publication]:
+    def revise(self, splice: Splice[Any, Any], scored: Iterator[Entry]) -> list[Publication]:
         """Takes the splice's own steps from `scored`, and lists the values that they change."""
         steps = list(islice(scored, len(splice.steps)))
         standing = next(scored) if splice.standing else None
         was = self._timeline.present
-        changes = self._timeline.splice(splice.start, splice.stop, steps, standing, self._models)
+        changes = self._timeline.splice(splice.start, splice.stop, steps, standing)
         now = self._timeline.present
         self._present_moved = bool(was and now and was.play != now.play)
         self._season = splice.setup.season if splice.setup.league == "nfl" else None

@@ -4,11 +4,11 @@ from typing import Any
 
 import msgspec
 
-from engine.events import FeedEvent
+from engine.events import FootballEvent
 from engine.frames import Frame
 from engine.updates import AnyUpdate
 
-SCHEMA_TYPES: dict[str, Any] = {"event": FeedEvent, "frame": Frame, "update": AnyUpdate}
+SCHEMA_TYPES: dict[str, Any] = {"event": FootballEvent, "frame": Frame, "update": AnyUpdate}
 
 
 def json_schema(name: str) -> dict[str, Any]:

@@ -6,17 +6,15 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.rules import PERIOD_S, REGULATION_PERIODS
-from engine.scoring import ScoredStep
-from engine.signals import signals_of
-from engine.updates import ExTrySet, Momentum, Update
-from models.bundle import Models
+from engine.updates import Momentum, Update
 
 # In seconds of game clock: about a drive and a half.
 MOMENTUM_HALF_LIFE_S = 240
 
 
 class Entry(Struct, gc=False):
+    """One step's signals, in any sport."""
+
     play: str | None
     standing: str
     signals: dict[str, Update]
@@ -42,19 +40,13 @@ class Timeline:
         return self._standing or (self._entries[-1] if self._entries else None)
 
     def splice(
-        self,
-        start: int,
-        stop: int,
-        steps: Sequence[ScoredStep],
-        standing: ScoredStep | None,
-        models: Models,
+        self, start: int, stop: int, fresh: Sequence[Entry], standing: Entry | None
     ) -> list[Publication]:
         """Applies the change, and lists every value that it withdrew, added or altered."""
         replaced = {entry.play: entry.signals for entry in self._entries[start:stop]}
         old_standing = self._standing
-        fresh = [_entry(step, models) for step in steps]
         self._entries[start:stop] = fresh
-        self._standing = _entry(standing, models) if standing else None
+        self._standing = standing
 
         changes = []
         earlier = self._entries[start - 1] if start else None
@@ -98,18 +90,6 @@ class Timeline:
             Publication(value, True, signal not in is_new)
             for signal, value in present.signals.items()
         ]
-
-
-def _entry(scored: ScoredStep, models: Models) -> Entry:
-    step, signals = scored.step, signals_of(scored, models)
-    home_points_added = 0.0
-    if isinstance(added := signals.get(ExTrySet.signal), ExTrySet):
-        home_points_added = added.points_added * (1 if added.points_added_by == "home" else -1)
-    state = step.after
-    overtimes = max(state.period - REGULATION_PERIODS, 0)
-    period_end_s = (state.period - overtimes) * PERIOD_S + overtimes * scored.setup.rules.overtime_s
-    play = step.play.id if step.play else None
-    return Entry(play, step.standing, signals, period_end_s - state.clock_s, home_points_added)
 
 
 def _carry_momentum(earlier: Entry | None, entry: Entry) -> bool:

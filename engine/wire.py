@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from engine.events import FeedEvent
+from engine.events import FeedEvent, FootballEvent
 from engine.frames import Frame
 
 FEED_PREFIX = "gainline/feed/"
@@ -19,7 +19,7 @@ _GAME_ID = re.compile(r"[A-Za-z0-9_.\-]{1,64}")
 
 Event = FeedEvent | Frame
 
-_feed_decoder = msgspec.json.Decoder(FeedEvent)
+_feed_decoder = msgspec.json.Decoder(FootballEvent)
 _frame_decoder = msgspec.json.Decoder(Frame)
 encode = msgspec.json.Encoder().encode
 

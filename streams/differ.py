@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from engine.editable_log import slot_of
 from engine.events import Deletion, FeedEvent, GameInfo, GameStatus, Play
-from engine.play_log import slot_of
 from streams.documents import GameDocument
 
 RESPONSES_TO_DELETE = 3

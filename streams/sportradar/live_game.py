@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from engine.editable_log import MAX_PLAYS
 from engine.events import Deletion, FeedEvent, Play
-from engine.play_log import MAX_PLAYS
 from streams.differ import (
     MANY_PLAYS,
     RESPONSES_TO_DELETE,

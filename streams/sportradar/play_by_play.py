@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
+from engine.editable_log import MAX_PLAYS
 from engine.events import GameInfo, GameStatus, Status
-from engine.play_log import MAX_PLAYS
 from engine.wire import RefusedError, game_key
 from streams.documents import DocumentError, GameDocument, Report
 from streams.sportradar.plays import plays_of

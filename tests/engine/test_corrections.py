@@ -5,8 +5,8 @@ from dataclasses import replace as replace_fields
 import pytest
 from msgspec.structs import replace
 
+from engine.editable_log import MAX_PLAYS
 from engine.events import Deletion, GameStatus
-from engine.play_log import MAX_PLAYS
 from replay.punt_simulator import simulate_punt
 from tests.games import KEY, PLAY_SIGNALS, Subscriber, final, play, super_bowl, timeline
 

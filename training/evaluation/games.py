@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from engine.editable_log import slot_of
 from engine.events import FeedEvent, GameInfo
 from engine.frames import Frame
-from engine.play_log import PlayLog, slot_of
+from engine.play_log import PlayLog
 from engine.wire import GameKey, RefusedError
 from replay.script import Script
 from training.evaluation.schedule import Schedule
