@@ -1,7 +1,7 @@
 """Which side a table's code for a team stands for."""
 
 from engine.events import Side
-from streams.teams import franchise
+from models.teams import franchise
 
 
 def side_of(code: str | None, home_team: str, away_team: str) -> Side | None:

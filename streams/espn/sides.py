@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 
 from engine.events import Side
+from models.teams import franchise
 from streams.espn.shapes import Spot, Team
-from streams.teams import franchise
 
 _COLLEGE_NAME = {
     "connecticut": "uconn",

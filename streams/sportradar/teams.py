@@ -1,8 +1,8 @@
 """Which side, and which league, Sportradar's names for a team stand for."""
 
 from engine.events import Side
+from models.teams import franchise
 from streams.sportradar.shapes import Summary, Team
-from streams.teams import franchise
 
 _NFL_TEAMS = frozenset(
     {
