@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from models.ratings.days import day_of
+
 Side = Literal["home", "away"]
 Mode = Literal["live", "replay"]
 Phase = Literal["scrimmage", "kickoff", "try"]
@@ -43,6 +45,8 @@ Down = Annotated[int, Meta(ge=1, le=4)]
 Yards = Annotated[int, Meta(ge=1, le=99)]
 Timeouts = Annotated[int, Meta(ge=0, le=3)]
 Season = Annotated[int, Meta(ge=1974, le=2100, description="The year in which it began.")]
+Date = Annotated[str, Meta(pattern="^[0-9]{4}-[0-9]{2}-[0-9]{2}$", max_length=10)]
+Week = Annotated[int, Meta(ge=0, le=40, description="Of the regular season, or the round.")]
 Spread = Annotated[float, Meta(ge=-70, le=70, description="Positive when home is favoured.")]
 Total = Annotated[float, Meta(ge=10, le=150, description="The points expected of both sides.")]
 
@@ -86,6 +90,15 @@ class GameInfo(Fact, frozen=True, kw_only=True, tag="game"):
     away_name: Name | None = None
     home_color: Color | None = None
     away_color: Color | None = None
+    date: Date | None = None
+    week: Week | None = None
+
+    def __post_init__(self) -> None:
+        Fact.__post_init__(self)
+        try:
+            self.date and day_of(self.date)
+        except ValueError:
+            raise ValueError(f"`date` is YYYY-MM-DD, and there is no day {self.date}") from None
 
 
 class Situation(Strict, frozen=True, kw_only=True):

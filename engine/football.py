@@ -1,10 +1,12 @@
 """Football as a sport of the engine: from its steps to the timeline's entries."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
+from engine.form import tally_after
 from engine.rules import PERIOD_S, REGULATION_PERIODS
 from engine.scoring import ScoredStep, score_steps
-from engine.signals import signals_of
+from engine.signals import signals_of, value_over_average
 from engine.state import Setup, Step
 from engine.timeline import Entry
 from engine.updates import ExTrySet
@@ -24,4 +26,6 @@ def _entry(scored: ScoredStep, models: Models) -> Entry:
     overtimes = max(state.period - REGULATION_PERIODS, 0)
     period_end_s = (state.period - overtimes) * PERIOD_S + overtimes * scored.setup.rules.overtime_s
     play = step.play.id if step.play else None
-    return Entry(play, step.standing, signals, period_end_s - state.clock_s, home_points_added)
+    tallied = partial(tally_after, step, value_over_average(scored, models))
+    elapsed_s = period_end_s - state.clock_s
+    return Entry(play, step.standing, signals, elapsed_s, home_points_added, tally_after=tallied)

@@ -36,7 +36,7 @@ def position_of(state: GameState, setup: Setup, model_season: int) -> Position:
     if state.period <= 2 and state.opening_receiver:
         receives_second_half = -1 if state.opening_receiver == side else 1
     at_home = 0 if setup.neutral_site else sign
-    lead = state.lead(side)
+    lead, margin = state.lead(side), setup.expected_margin
     if state.overtime_unclear:
         lead = min(max(lead, -_MOST_DOUBTED_LEAD), _MOST_DOUBTED_LEAD)
     return Position(
@@ -53,8 +53,8 @@ def position_of(state: GameState, setup: Setup, model_season: int) -> Position:
         UNKNOWN_TIMEOUTS if defence_timeouts is None else defence_timeouts,
         at_home,
         receives_second_half,
-        HOME_ADVANTAGE_POINTS * at_home if setup.spread is None else sign * setup.spread,
-        setup.spread is not None,
+        HOME_ADVANTAGE_POINTS * at_home if margin is None else sign * margin,
+        margin is not None,
         setup.total or 0,
         model_season,
         _turn(state, setup.rules),

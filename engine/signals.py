@@ -1,10 +1,11 @@
-"""One scored step's signals. Match momentum spans plays, so the timeline fills that in."""
+"""One scored step's signals. Match momentum and form span plays, so the timeline fills those in."""
 
 from math import copysign, inf
 from typing import TypedDict
 
 from engine.decision import decision_of
 from engine.events import MARKER_KINDS, Side, opponent
+from engine.form import rated_side
 from engine.overtime import overtime_number
 from engine.rules import REGULATION_PERIODS, Rules
 from engine.scoring import Outlook, ScoredStep
@@ -13,6 +14,7 @@ from engine.updates import (
     Chances,
     Decision,
     ExTrySet,
+    Form,
     Gain,
     Momentum,
     RunForecast,
@@ -54,9 +56,20 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
             Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, football), match=0.0),
             _gain(scored, at),
             _run_forecast(step.after, at, models),
+            _form(scored, at),
             _decision(scored, at),
         ]
+    else:
+        signals.append(_form(scored, at))
     return {signal.signal: signal for signal in signals}
+
+
+def value_over_average(scored: ScoredStep, models: Models) -> float | None:
+    """The points that a run or a pass added, beyond what average teams would have expected."""
+    if scored.average_points is None:
+        return None
+    step, try_points = scored.step, models.football[scored.setup.league].try_points
+    return _points_added(step, *scored.average_points, try_points)
 
 
 def _awaits_review(scored: ScoredStep) -> bool:
@@ -126,7 +139,7 @@ def _win_probability(
         tie=after.tie,
         before=before,
         added=_rounded(after.home - before.home, 4),
-        prior="none" if scored.setup.spread is None else "spread",
+        prior=scored.setup.prior,
         in_sample=in_sample,
     )
 
@@ -171,30 +184,33 @@ def _ex_try_set(scored: ScoredStep, at: Moment, try_points: float) -> ExTrySet:
         # The possession has ended, so how it ended is known.
         value, next_play = float(ball.stage == "try" or ball.touchdown), 0.0
     by = step.before.ball.attacker
+    before, after = _expected_points(scored.before, by), _expected_points(scored.after, by)
     return ExTrySet(
         **at,
         team=ball.attacker,
         value=value,
         next_play=next_play,
         expected_points=_rounded(_expected_points(scored.after, ball.attacker), 3),
-        points_added=_rounded(_points_added(scored, by, try_points), 3),
+        points_added=_rounded(_points_added(step, before, after, try_points), 3),
         points_added_by=by,
     )
 
 
-def _points_added(scored: ScoredStep, side: Side, try_points: float) -> float:
+def _points_added(
+    step: Step, expected_before: float, expected_after: float, try_points: float
+) -> float:
     """Expected points look as far as the next score, so a scoring play ends the sum."""
-    step = scored.step
+    side = step.before.ball.attacker
     if step.play is None or step.play.kind in MARKER_KINDS:
         return 0.0
     scored_points = step.after.lead(side) - step.before.lead(side)
     settled = scored_points or step.before.ball.stage == "try"
     still_open = not settled or step.after.ball.stage == "try"
-    to_come = _expected_points(scored.after, side) if still_open else 0.0
+    to_come = expected_after if still_open else 0.0
     if step.after.ball.touchdown and abs(scored_points) == TOUCHDOWN_POINTS:
         # A winning touchdown has no try, but was expected with one.
         to_come = copysign(try_points, scored_points)
-    return scored_points + to_come - _expected_points(scored.before, side)
+    return scored_points + to_come - expected_before
 
 
 def _expected_points(outlook: Outlook | None, side: Side) -> float:
@@ -235,6 +251,17 @@ def _run_forecast(state: GameState, at: Moment, models: Models) -> RunForecast:
         return RunForecast(**at)
     run = models.runs.forecast(ball.down, ball.distance, ball.yards_to_goal)
     return RunForecast(**at, team=ball.attacker, **run._asdict())
+
+
+def _form(scored: ScoredStep, at: Moment) -> Form:
+    rated = scored.setup.ratings
+    return Form(
+        **at,
+        home=rated_side(rated.home if rated else None),
+        away=rated_side(rated.away if rated else None),
+        rated_margin=rated.home_margin if rated else None,
+        rated_through=rated.through if rated else None,
+    )
 
 
 def _decision(scored: ScoredStep, at: Moment) -> Decision:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from engine.events import GameInfo, Phase, Play, Side, Status
 from engine.rules import LATEST_RULES_SEASON, PERIOD_S, TIMEOUTS_PER_HALF, Rules, rules_for
 from models.position import Pace
+from models.ratings.dated import Prior
 
 # At a `toss` nobody knows who will receive the next kickoff.
 Stage = Phase | Literal["toss", "over"]
@@ -37,6 +38,17 @@ class Setup(Struct, frozen=True):
     spread: float | None = None
     total: float | None = None
     info: GameInfo | None = None
+    # Filled in when the game is scored, since it comes from the models.
+    ratings: Prior | None = None
+
+    @property
+    def prior(self) -> Literal["spread", "ratings", "none"]:
+        return "spread" if self.spread is not None else "ratings" if self.ratings else "none"
+
+    @property
+    def expected_margin(self) -> float | None:
+        """For home, before the game."""
+        return self.ratings.home_margin if self.ratings and self.spread is None else self.spread
 
 
 def setup_for(league: str, info: GameInfo | None) -> Setup:

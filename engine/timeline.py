@@ -1,15 +1,21 @@
 """What has been published for each play of a game, and what a change to the log must republish."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.updates import Momentum, Update
+from engine.updates import Form, Momentum, Update
 
 # In seconds of game clock: about a drive and a half.
 MOMENTUM_HALF_LIFE_S = 240
+
+
+class Tally(Protocol):
+    """A sport's running totals, compared by value."""
+
+    def shown_in(self, form: Form) -> Form: ...
 
 
 class Entry(Struct, gc=False):
@@ -21,6 +27,9 @@ class Entry(Struct, gc=False):
     elapsed_s: float
     home_points_added: float
     momentum: float = 0.0
+    # From the tally before this step, which is None at the start, to the one after it.
+    tally_after: Callable[[Any], Tally] | None = None
+    tally: Tally | None = None
 
 
 class Publication(NamedTuple):
@@ -52,14 +61,22 @@ class Timeline:
         earlier = self._entries[start - 1] if start else None
         for entry in fresh:
             _carry_momentum(earlier, entry)
+            _carry_form(earlier, entry)
             changes += _differences(replaced.pop(entry.play, {}), entry)
             earlier = entry
+        tally_moves = True
         for entry in self._entries[start + len(fresh) :]:
             if _carry_momentum(earlier, entry):
                 changes.append(Publication(entry.signals[Momentum.signal], revised=True))
+            if tally_moves:
+                tally = entry.tally
+                if _carry_form(earlier, entry):
+                    changes.append(Publication(entry.signals[Form.signal], revised=True))
+                tally_moves = entry.tally != tally
             earlier = entry
         if self._standing:
             _carry_momentum(earlier, self._standing)
+            _carry_form(earlier, self._standing)
             corrects = old_standing and old_standing.standing == self._standing.standing
             old = old_standing.signals if old_standing and corrects else {}
             changes += _differences(old, self._standing)
@@ -103,6 +120,18 @@ def _carry_momentum(earlier: Entry | None, entry: Entry) -> bool:
         return False
     entry.signals[Momentum.signal] = replace(shown, match=match)
     return True
+
+
+def _carry_form(earlier: Entry | None, entry: Entry) -> bool:
+    """Adds the play to the earlier tally, with no call on a model. True if that shows."""
+    if entry.tally_after is None:
+        return False
+    entry.tally = entry.tally_after(earlier.tally if earlier else None)
+    shown = entry.signals.get(Form.signal)
+    if not isinstance(shown, Form):
+        return False
+    entry.signals[Form.signal] = entry.tally.shown_in(shown)
+    return entry.signals[Form.signal] != shown
 
 
 def _differences(old: dict[str, Update], entry: Entry) -> list[Publication]:

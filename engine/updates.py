@@ -80,7 +80,7 @@ class WinProbability(Update, kw_only=True, tag="win_probability"):
     tie: float
     before: Chances
     added: float
-    prior: Literal["spread", "none"]
+    prior: Literal["spread", "ratings", "none"]
     in_sample: bool
 
 
@@ -142,6 +142,27 @@ class RunForecast(YardsForecast, kw_only=True, tag="run_forecast"):
     touchdown: float | None = None
 
 
+class SideForm(Struct, frozen=True, gc=False):
+    """Ratings are pre-game, in points better than an average team. The rest is of this game."""
+
+    rating: float | None = None
+    offence_rating: float | None = None
+    defence_rating: float | None = None
+    value_over_average: float | None = None
+    yards_per_rush: float | None = None
+    yards_per_pass: float | None = None
+    points_off_turnovers: int | None = None
+
+
+class Form(Update, kw_only=True, tag="form"):
+    """`rated_margin` is for home, from ratings that have seen the games up to `rated_through`."""
+
+    home: SideForm
+    away: SideForm
+    rated_margin: float | None = None
+    rated_through: str | None = None
+
+
 class Option(Struct, frozen=True, gc=False):
     """The game's chances if this is chosen, and the chance that the attempt itself comes off."""
 
@@ -197,6 +218,7 @@ AnyUpdate = (
     | Momentum
     | Gain
     | RunForecast
+    | Form
     | Decision
     | ReturnRisk
 )

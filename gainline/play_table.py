@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from engine.updates import Update
+from engine.updates import SideForm, Update
 
 _TEXT, _WHOLE, _NUMBER, _TRUTH = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 _QUANTILES = {name: (name, _WHOLE) for name in ("q10", "q25", "q50", "q75", "q90")}
@@ -53,6 +53,11 @@ _COLUMNS: dict[str, dict[str, tuple[str, pl.DataType]]] = {
     "run_forecast": _prefixed(
         "run", _same(_NUMBER, "mean", "loss", "first_down", "ten_or_more", "touchdown") | _QUANTILES
     ),
+    "form": {
+        f"{side}_{name}": (f"{side}.{name}", _WHOLE if name == "points_off_turnovers" else _NUMBER)
+        for side in ("home", "away")
+        for name in SideForm.__struct_fields__
+    },
     "decision": _prefixed(
         "decision",
         _same(_TEXT, "advice") | _same(_NUMBER, "edge", "go_edge") | _same(_WHOLE, "go_within"),

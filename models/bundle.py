@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,12 +16,15 @@ from models.artifacts import (
 )
 from models.football import NAME_OF_LEAGUE, FootballModel
 from models.punt import PuntModel
+from models.ratings import dated
+from models.ratings.dated import DatedRatings, try_ratings
 from models.run_forecast import RunModel
 from models.trials import try_football, try_punt, try_runs
 
 Model = TypeVar("Model")
 
-_NAMES = (*NAME_OF_LEAGUE.values(), RunModel.NAME, PuntModel.NAME)
+_RATINGS = {league: dated.artifact_name(league) for league in dated.LEAGUES}
+_NAMES = (*NAME_OF_LEAGUE.values(), RunModel.NAME, PuntModel.NAME, *_RATINGS.values())
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,16 @@ class Models:
     punt: PuntModel
     # Changes whenever any model's files do.
     id: str
+    # By league.
+    ratings: Mapping[str, DatedRatings] = field(default_factory=dict)
+    ignores_lines: bool = False
+
+    def without_lines(self) -> "Models":
+        """For a broadcaster that may not use betting lines, whatever the feed sends."""
+        return replace(self, ignores_lines=True, id=_short_digest(f"{self.id} without lines"))
+
+    def without_ratings(self) -> "Models":
+        return replace(self, ratings={}, id=_short_digest(f"{self.id} without ratings"))
 
 
 def load_models(folder: Path | None = None, *fresh: Artifact) -> Models:
@@ -64,7 +77,12 @@ def load_models(folder: Path | None = None, *fresh: Artifact) -> Models:
     }
     digests = "".join(d for each in artifacts.values() for d in each.card.sha256.values())
     punt = opened(PuntModel.NAME, PuntModel, try_punt)
-    return Models(football, runs, punt, hashlib.sha256(digests.encode()).hexdigest()[:12])
+    ratings = {league: opened(name, DatedRatings, try_ratings) for league, name in _RATINGS.items()}
+    return Models(football, runs, punt, _short_digest(digests), ratings)
+
+
+def _short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _own_models(folder: Path) -> dict[str, Artifact]:

@@ -115,6 +115,23 @@ class FootballModel:
     def next_scores(self, positions: Sequence[Position]) -> NDArray[np.float32]:
         return self._outputs(feature_rows(positions, self.play_time), "next_score")[0]
 
+    def points_between_average_teams(self, positions: Sequence[Position]) -> list[float]:
+        """Expected points with no regard to who is playing, or where."""
+        points: list[float] = []
+        for start in range(0, len(positions), _ROWS_PER_CALL):
+            level = [
+                position.but(spread=0, spread_known=True, at_home=0, total=0)
+                for position in positions[start : start + _ROWS_PER_CALL]
+            ]
+            points += self._expected_points(level, self.next_scores(level)).round(4).tolist()
+        return points
+
+    def _expected_points(
+        self, states: Sequence[Position], next_score: NDArray[np.float32]
+    ) -> NDArray[np.float64]:
+        is_try = [state.stage == TRY for state in states]
+        return np.where(is_try, self.try_points, _mean(next_score, self._score_values))
+
     def distributions(self, positions: Sequence[Position]) -> Distributions:
         """One network says who wins, and the other by how much, if they do."""
         rows = feature_rows(positions, self.play_time)
@@ -161,13 +178,12 @@ class FootballModel:
         gain_cdf = gain.cumsum(axis=1)
         each = np.arange(len(states))
         short_of_first_down = [state.distance - 1 - GAINS[0] for state in states]
-        is_try = [state.stage == TRY for state in states]
         mean_change = _mean(change, MARGIN_CHANGES)
         figures = np.empty((len(states), 12))
         figures[:, :3] = result
         figures[:, 3] = next_score[:, 0]
         figures[:, 4] = next_score[:, 0] + next_score[:, 1]
-        figures[:, 5] = np.where(is_try, self.try_points, _mean(next_score, self._score_values))
+        figures[:, 5] = self._expected_points(states, next_score)
         figures[:, 6] = lead + mean_change
         # Neither side's expected score may fall below the score that it has.
         figures[:, 7] = np.maximum(_mean(to_come, POINTS_TO_COME), np.abs(mean_change))

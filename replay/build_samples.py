@@ -23,6 +23,7 @@ _GAMES = {
         neutral_site=True,
         spread=-3.0,
         total=57.0,
+        date="2017-02-05",
     ),
     "2018011401": GameInfo(
         revision=0,
@@ -32,9 +33,16 @@ _GAMES = {
         postseason=True,
         spread=5.5,
         total=47.0,
+        date="2018-01-14",
     ),
     "2018111900": GameInfo(
-        revision=0, home_team="LA", away_team="KC", season=2018, spread=3.0, total=63.5
+        revision=0,
+        home_team="LA",
+        away_team="KC",
+        season=2018,
+        spread=3.0,
+        total=63.5,
+        date="2018-11-19",
     ),
 }
 

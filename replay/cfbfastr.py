@@ -23,6 +23,7 @@ from replay.rows import Row, Scores
 from replay.tables import Table
 from streams.documents import GameDocument
 from streams.espn.clock import GameClock, Timed
+from streams.game_dates import first_date, possible_week
 
 _REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game_id", "home", "away", "pos_team", "play_type"), str),
@@ -31,8 +32,8 @@ _REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("pos_team_score", "def_pos_team_score"), int),
 }
 _OPTIONAL: dict[str, ColumnType] = {
-    **dict.fromkeys(("play_text", "season_type"), str),
-    **dict.fromkeys(("year", "season", "drive_id", "yards_gained"), int),
+    **dict.fromkeys(("play_text", "season_type", "start_date"), str),
+    **dict.fromkeys(("year", "season", "week", "drive_id", "yards_gained"), int),
     **dict.fromkeys(("pos_team_timeouts_rem_before", "def_pos_team_timeouts_rem_before"), int),
     **dict.fromkeys(("scoring", "neutral_site"), bool),
 }
@@ -116,6 +117,8 @@ def _game_info(records: list[Any]) -> GameInfo:
         "season": usual("season") or usual("year"),
         "postseason": usual("season_type") == "postseason",
         "neutral_site": bool(usual("neutral_site")),
+        "date": first_date(usual("start_date")),
+        "week": possible_week(usual("week")),
     }
     return msgspec.convert(fields, GameInfo)
 

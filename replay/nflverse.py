@@ -21,6 +21,7 @@ from replay.rows import Row, Scores
 from replay.tables import Table
 from replay.teams import side_of
 from streams.documents import GameDocument
+from streams.game_dates import first_date, possible_week
 
 REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game_id", "home_team", "away_team", "posteam", "play_type"), str),
@@ -30,9 +31,9 @@ REQUIRED: dict[str, ColumnType] = {
 OPTIONAL: dict[str, ColumnType] = {
     **dict.fromkeys(("old_game_id", "season_type", "location", "time_of_day", "desc"), str),
     **dict.fromkeys(("play_type_nfl", "shield_play_type", "td_team", "field_goal_result"), str),
-    **dict.fromkeys(("extra_point_result", "two_point_conv_result"), str),
+    **dict.fromkeys(("extra_point_result", "two_point_conv_result", "game_date"), str),
     **dict.fromkeys(("order_sequence", "play_seq", "spread_line", "total_line"), float),
-    **dict.fromkeys(("season", "home_score", "away_score", "yards_gained"), int),
+    **dict.fromkeys(("season", "week", "home_score", "away_score", "yards_gained"), int),
     **dict.fromkeys(("posteam_timeouts_remaining", "defteam_timeouts_remaining"), int),
     **dict.fromkeys(("home_timeouts_remaining", "away_timeouts_remaining"), int),
     **dict.fromkeys(("interception", "fumble_lost", "incomplete_pass", "safety"), bool),
@@ -149,6 +150,8 @@ def _game_info(game_id: str, records: list[Any], report: Report) -> GameInfo:
         "neutral_site": usual("location") == "neutral",
         "spread": line("spread_line", Spread),
         "total": line("total_line", Total),
+        "date": first_date(usual("old_game_id"), usual("game_date")),
+        "week": possible_week(usual("week")),
     }
     return msgspec.convert(fields, GameInfo)
 

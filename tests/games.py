@@ -12,7 +12,7 @@ from replay.samples import sample_games
 KEY = GameKey("nfl", "game")
 PLAY_SIGNALS = (
     *("state", "win_probability", "scoreline", "ex_try_set"),
-    *("momentum", "gain", "run_forecast", "decision"),
+    *("momentum", "gain", "run_forecast", "form", "decision"),
 )
 DELIVERY = ("seq", "current", "revised", "deleted", "times")
 

@@ -18,7 +18,7 @@ def football_scores(
 ) -> Scores:
     plays = published(test, models)
     wins = scores.win_probability(plays)
-    blind = scores.win_probability(published(map(without_lines, test), models))
+    blind = scores.win_probability(published(map(without_lines, test), models.without_ratings()))
     drives = scores.ex_try_set(with_rival_fitted_on(train, plays))
     card = {
         "trained_to": max(game.season for game in train),

@@ -104,6 +104,7 @@ class Competition(Shape, frozen=True):
     competitors: list[Competitor]
     status: Status
     neutral_site: bool | None = None
+    date: str | None = None
 
 
 class Season(Shape, frozen=True):

@@ -16,6 +16,7 @@ from streams.espn.plays import PlayReader
 from streams.espn.score import Score, right_way_round
 from streams.espn.shapes import Competition, Competitor, Drives, Header, Row, Summary, Team
 from streams.espn.sides import Sides
+from streams.game_dates import first_date
 
 # A real summary is under 2 MB and 400 rows.
 MAX_DOCUMENT_BYTES = 32 * 2**20
@@ -125,6 +126,7 @@ def _info(
         away_name=(away.display_name or "")[:64] or None,
         home_color=_color(home),
         away_color=_color(away),
+        date=first_date(header.competitions[0].date),
     )
 
 

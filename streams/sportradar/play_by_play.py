@@ -12,6 +12,7 @@ from engine.editable_log import MAX_PLAYS
 from engine.events import GameInfo, GameStatus, Status
 from engine.wire import RefusedError, game_key
 from streams.documents import DocumentError, GameDocument, Report
+from streams.game_dates import first_date
 from streams.sportradar.plays import plays_of
 from streams.sportradar.shapes import UNREADABLE, Drive, Entry, Header, Period, Team, unix_time_s
 from streams.sportradar.teams import league_of
@@ -82,6 +83,7 @@ def document_of(
         "postseason": summary.season.type == "PST",
         "preseason": summary.season.type == "PRE",
         "neutral_site": bool(header.neutral_site),
+        "date": first_date(header.scheduled),
     }
     try:
         key = game_key(league or league_of(summary), header.id)

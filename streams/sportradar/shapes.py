@@ -106,6 +106,7 @@ class Header(Struct, frozen=True):
     summary: Summary
     status: str | None = None
     neutral_site: bool | None = None
+    scheduled: str | None = None
     periods: list[Period] | None = None
     scoring_drives: list[Raw] | None = None
 

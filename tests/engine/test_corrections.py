@@ -32,7 +32,7 @@ def fourth(models):
 )
 def test_a_first_quarter_change_leaves_latest_showing_the_fourth(fourth, change):
     updates = fourth.send(change)
-    past, present = updates[:-8], updates[-8:]
+    past, present = updates[: -len(PLAY_SIGNALS)], updates[-len(PLAY_SIGNALS) :]
     assert any(update["play"] == change.id for update in past)
     assert not any(update["current"] for update in past)
     assert [(u["signal"], u["play"], u["current"]) for u in present] == [
@@ -43,7 +43,7 @@ def test_a_first_quarter_change_leaves_latest_showing_the_fourth(fourth, change)
 
 def test_an_edit_republishes_only_what_it_changes(fourth):
     updates = fourth.send(replace(EARLY, revision=1, text="A better description."))
-    assert [(u["signal"], u["play"], u["revised"]) for u in updates[:-8]] == [
+    assert [(u["signal"], u["play"], u["revised"]) for u in updates[: -len(PLAY_SIGNALS)]] == [
         ("state", EARLY.id, True)
     ]
 
@@ -61,7 +61,7 @@ def test_deleting_the_newest_play_puts_the_one_before_on_air(fourth):
 
 def test_deleting_every_play_returns_to_before_the_game(models):
     subscriber = Subscriber(models, [GAME.info, EARLY, Deletion(id=EARLY.id, revision=1)])
-    assert set(subscriber.latest) == {"state", "win_probability", "scoreline"}
+    assert set(subscriber.latest) == {"state", "win_probability", "scoreline", "form"}
 
 
 def test_a_note_changes_no_number(models, fourth):

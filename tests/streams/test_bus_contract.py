@@ -18,7 +18,7 @@ from streams.mqtt_inbox import MqttInbox
 from streams.mqtt_publisher import MqttPublisher
 from streams.redis_store import DEAD_LETTERS_KEY, RedisStore
 from streams.worker import Worker
-from tests.games import KEY, Subscriber, super_bowl, without
+from tests.games import KEY, PLAY_SIGNALS, Subscriber, super_bowl, without
 from tests.served import StoredGame
 
 EVENTS = super_bowl().events()
@@ -125,7 +125,7 @@ async def test_subscribers_and_the_stream_get_the_same_updates(bus, models, expe
         heard = [json.loads(await asyncio.wait_for(anext(updates), 10)) for _ in expected]
     assert heard == bus.stream()
     assert without(heard, "times") == expected
-    assert bus.latest() == {update["signal"]: update for update in heard[-8:]}
+    assert bus.latest() == {update["signal"]: update for update in heard[-len(PLAY_SIGNALS) :]}
     assert all(0 < u["times"]["received_s"] <= u["times"]["published_s"] for u in heard)
 
 
@@ -141,7 +141,7 @@ async def test_old_corrections_leave_latest_in_the_fourth_quarter(bus, models):
         await bus.publish(messages(EVENTS[:160]))
         edits = [replace(EVENTS[3], revision=1, yards=1), Deletion(id=EVENTS[5].id, revision=1)]
         await bus.publish(messages(edits))
-    assert sum(update["deleted"] for update in bus.stream()) == 8
+    assert sum(update["deleted"] for update in bus.stream()) == len(PLAY_SIGNALS)
     assert {(u["play"], u["period"]) for u in bus.latest().values()} == {(EVENTS[159].id, 4)}
 
 
@@ -232,7 +232,7 @@ async def test_resending_a_finished_game_that_the_store_lost_restores_its_presen
         [before[signal] for signal in bus.latest()], "seq", "times", "revised"
     )
     assert [update["seq"] for update in bus.stream()] == [
-        before["decision"]["seq"] + n for n in range(1, 9)
+        before["decision"]["seq"] + n for n in range(1, len(PLAY_SIGNALS) + 1)
     ]
 
 
