@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from models import position as rules
 from models.football import GAINS, FootballModel
-from models.kicking import KEPT, TOUCHDOWN_AGAINST
-from models.lookahead import Choice, Lookahead, Option, is_over
+from models.lookahead import NEAREST_PUNT_YARDS_TO_GOAL, Choice, Lookahead, Option, is_over
 from models.position import SCRIMMAGE, TRY, Pace, Position
 from models.run_forecast import RunModel
 
@@ -17,8 +16,6 @@ Options = dict[Choice, Option]
 
 # A third down looks ahead to fourth downs of up to this distance, and to one with no gain.
 PREVIEWED_YARDS = 10
-# Nobody punts from nearer, so nothing says what would come of it.
-_NEAREST_PUNT_YARDS_TO_GOAL = 30
 _LEAST_KICK_CHANCE = 0.01
 _TYPICAL_FOUL_YARDS = 10
 # With the clock running and no timeout, one snap cannot follow another sooner than this.
@@ -107,12 +104,11 @@ def _weigh(
     snaps: Sequence[Position], gains: NDArray[Any], ahead: Lookahead, football: FootballModel
 ) -> Callable[[], list[FourthDown]]:
     now, kicking = snaps[0], football.kicking
-    ended, punted = now.but(pace=Pace.POSSESSION_ENDED), now.but(pace=Pace.PUNT)
+    ended = now.but(pace=Pace.POSSESSION_ENDED)
     converted = ahead.keeping_the_ball(now.but(pace=Pace.RUNNING))
-    stopped, received = ahead.losing_the_ball(ended), ahead.losing_the_ball(punted)
+    stopped, punted = ahead.losing_the_ball(ended), ahead.punting(now, converted)
     touchdown = ahead.chances(rules.touchdown(ended))
     kicked = ahead.against(rules.kicking_off(ended, 3))
-    returned = ahead.against(rules.touchdown_against(ended))
     distance, spot = np.array([(snap.distance, snap.yards_to_goal) for snap in snaps]).T
 
     def weighed() -> list[FourthDown]:
@@ -130,17 +126,13 @@ def _weigh(
         missed = lost[rules.missed_kick_spot(spot, now.overtime) - 1]
         field_goal = good[:, None] * kicked() + (1 - good[:, None]) * missed
 
-        endings = kicking.punt(spot)
-        punt = endings[:, :KEPT] @ received() + endings[:, KEPT:TOUCHDOWN_AGAINST] @ kept
-        punt += endings[:, TOUCHDOWN_AGAINST:] * returned()
-
         downs, may_punt = [], rules.may_punt(now)
-        columns = (each.tolist() for each in (go, converts, punt, field_goal, good))
+        columns = (each.tolist() for each in (go, converts, punted(spot), field_goal, good))
         for snap, if_go, converted_share, if_punt, if_kick, made in zip(
             snaps, *columns, strict=True
         ):
             options: Options = {"go": Option(if_go, converted_share)}
-            if may_punt and snap.yards_to_goal >= _NEAREST_PUNT_YARDS_TO_GOAL:
+            if may_punt and snap.yards_to_goal >= NEAREST_PUNT_YARDS_TO_GOAL:
                 options["punt"] = Option(if_punt, None)
             if made >= _LEAST_KICK_CHANCE:
                 options["field_goal"] = Option(if_kick, made)

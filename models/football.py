@@ -147,6 +147,10 @@ class FootballModel:
             margins > 0, scale[:, :1], np.where(margins < 0, scale[:, 2:], scale[:, 1:2])
         )
         change = shapes.margin_change * scales
+        for row, now in enumerate(positions):
+            if now.turn and now.rounds_to_tries <= 0:
+                # A round of tries alone is won by one of them.
+                change[row] = result[row] @ (margins[row] == np.array([[2], [0], [-2]]))
         for row in np.flatnonzero(np.abs(rows[:, LEAD]) >= MARGIN_CHANGES[-1]):
             # A comeback that is past the end of the grid counts as the longest on it.
             change[row, 0 if rows[row, LEAD] > 0 else -1] += max(1 - change[row].sum(), 0)

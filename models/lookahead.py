@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from models import position as rules
 from models.kicking import Kicking
+from models.play_time import chance_of_next_snap
 from models.position import FIELDS, KICKOFF, SCRIMMAGE, TOSS, TRY, Pace, Position, as_rows
 
 Choice = Literal["go", "punt", "field_goal", "extra_point", "two_point"]
@@ -27,8 +28,10 @@ _WON, _TIED, _LOST, _EVEN = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.5, 0, 
 _LAST_PLAY_S, _LAST_KICK_S = 3, 4
 # With more than this left, a side that could kneel out a half still tries to score.
 _LAST_KNEEL_S = 40
-# From a snap to the next, when the kicker runs on with the clock going.
-_HURRIED_KICK_S = 20
+# By period: with no more than this left, the kicks are weighed at every snap.
+_KICKS_WITHIN_S = {2: 10, 4: 120}
+# Nobody punts from nearer, so nothing says what would come of it.
+NEAREST_PUNT_YARDS_TO_GOAL = 30
 _HANDOVERS = (Pace.POSSESSION_ENDED, Pace.PUNT)
 # A first down is scored at these yards to goal, closest where a kick comes into range.
 _KNOTS = np.array([1, 4, 10, 20, 28, 35, 42, 50, 62, 75, 90, 99])
@@ -67,7 +70,10 @@ class Lookahead:
         index = len(self._positions)
         self._positions.append(now)
         played = self._by_the_clock(now, lambda: self._answers[index])
-        return self._or_kicking(now, played) if now.turn and now.stage == SCRIMMAGE else played
+        is_finish = now.turn or now.clock_s <= _KICKS_WITHIN_S.get(now.period, -1)
+        if is_finish and now.stage == SCRIMMAGE and not self._past_kick:
+            return self._or_kicking(now, played)
+        return played
 
     def against(self, theirs: Position) -> Later:
         """Our chances, in a position that is seen from the other side."""
@@ -95,6 +101,15 @@ class Lookahead:
             return lambda: along_field()[:, ::-1]
         anywhere = self.against(theirs)
         return lambda: np.tile(anywhere(), (99, 1))
+
+    def punting(self, now: Position, kept: Later | None = None) -> Callable[[Any], Chances]:
+        """Our chances after a punt from each of some yards to goal. `kept` is after a muff."""
+        received = self.losing_the_ball(now.but(pace=Pace.PUNT))
+        returned = self.against(rules.touchdown_against(now.but(pace=Pace.POSSESSION_ENDED)))
+        muffed = kept or self.keeping_the_ball(now.but(pace=Pace.RUNNING))
+        return lambda spots: (
+            self._kicking.punt(spots) @ np.concatenate([received(), muffed(), [returned()]])
+        )
 
     def try_options(self, now: Position) -> Callable[[], dict[Choice, Option]]:
         attempts: list[tuple[Choice, int, float]] = [
@@ -134,10 +149,6 @@ class Lookahead:
         """In a half's last seconds, some outcomes are known exactly."""
         if now.clock_s > _LAST_KNEEL_S or now.clock_estimated or not rules.ends_on_clock(now):
             return played
-        if now.stage == SCRIMMAGE and now.pace == Pace.NONE and now.clock_s <= _LAST_KICK_S:
-            good = float(self._kicking.field_goal(now.season, now.yards_to_goal))
-            made, missed = self._at_the_end(now.but(lead=now.lead + 3)), self._at_the_end(now)
-            played = _no_worse(played, lambda: good * made() + (1 - good) * missed(), now)
         if not rules.has_next_half(now):
             return played
         is_last_play = now.clock_s <= _LAST_PLAY_S
@@ -147,19 +158,37 @@ class Lookahead:
         return _no_worse(played, self._at_the_end(now), now) if rules.can_kneel_out(now) else played
 
     def _or_kicking(self, now: Position, played: Later) -> Later:
-        """In overtime so much turns on one kick that the network's smooth curve falls short."""
-        good = float(self._kicking.field_goal(now.season, now.yards_to_goal))
-        may_run_out = now.pace != Pace.NONE and now.clock_s <= _HURRIED_KICK_S and now.ties_stand
-        if self._past_kick or may_run_out or not good:
-            return played
-        ended = now.but(pace=Pace.POSSESSION_ENDED)
-        spot = rules.missed_kick_spot(now.yards_to_goal, now.overtime)
-        # In college the other side is then in range too, so only one kick is looked past.
+        """At the finish so much turns on one kick that the network's smooth curve falls short."""
+        # The other side may then have a kick too, but only one is looked past.
         self._past_kick = True
-        missed = self.against(rules.handed_over(ended, spot))
-        made = _no_worse(self.against(rules.kicking_off(ended, 3)), missed, now)
+        kicks = [self._field_goal(now), self._punt(now)]
         self._past_kick = False
-        return _no_worse(played, lambda: good * made() + (1 - good) * missed(), now)
+        in_time = chance_of_next_snap(now)
+        too_late = self._at_the_end(now) if in_time < 1 else played
+        for kick in filter(None, kicks):
+            played = _no_worse(played, _mixed(in_time, kick, too_late), now)
+        return played
+
+    def _field_goal(self, now: Position) -> Later | None:
+        good = float(self._kicking.field_goal(now.season, now.yards_to_goal))
+        ended = now.but(pace=Pace.POSSESSION_ENDED)
+        if now.clock_s <= _LAST_KICK_S and not now.clock_estimated and rules.ends_on_clock(now):
+            made, missed = self._at_the_end(now.but(lead=now.lead + 3)), self._at_the_end(now)
+        elif not good:
+            return None
+        else:
+            spot = rules.missed_kick_spot(now.yards_to_goal, now.overtime)
+            missed = self.against(rules.handed_over(ended, spot))
+            made = _no_worse(self.against(rules.kicking_off(ended, 3)), missed, now)
+        return _mixed(good, made, missed)
+
+    def _punt(self, now: Position) -> Later | None:
+        if now.period != 4 or now.lead < 0:
+            return None
+        punts = self.punting(now)
+        # A side can always give up ground before it punts.
+        spots = np.arange(max(now.yards_to_goal, NEAREST_PUNT_YARDS_TO_GOAL), 100)
+        return lambda: _best_of(punts(spots), now)
 
     def _at_the_end(self, now: Position) -> Later:
         if rules.has_next_half(now):
@@ -183,12 +212,15 @@ def _as_it_stands(now: Position) -> Chances:
     return chances
 
 
+def _mixed(share: float, first: Later, second: Later) -> Later:
+    return first if share == 1 else lambda: share * first() + (1 - share) * second()
+
+
 def _no_worse(played: Later, within_reach: Later, now: Position) -> Later:
-    """The better of two chances that only rise, only rises too."""
+    return lambda: _best_of(np.array(np.broadcast_arrays(played(), within_reach())), now)
 
-    def chances() -> Chances:
-        first, second = played(), within_reach()
-        win, lose = np.maximum(first[..., 0], second[0]), np.minimum(first[..., 2], second[2])
-        return np.stack([win, np.maximum(1 - win - lose, 0) * now.ties_stand, lose], axis=-1)
 
-    return chances
+def _best_of(choices: Chances, now: Position) -> Chances:
+    """Along the first axis. The best of chances that only rise, only rises too."""
+    win, lose = choices[..., 0].max(axis=0), choices[..., 2].min(axis=0)
+    return np.stack([win, np.maximum(1 - win - lose, 0) * now.ties_stand, lose], axis=-1)

@@ -3,9 +3,18 @@
 A feed does not know that when a play ends, so it is estimated, in replay just as live.
 """
 
-from models.position import TWO_MINUTE_WARNING_S, Pace, Position
+from models.position import TWO_MINUTE_WARNING_S, Pace, Position, ends_on_clock
 
 WINDOWS = 6
+# Of NFL sides in range of a kick in 2003-20: with the first of these left at a snap, hardly any got
+# another, and with the second nearly all did.
+_NEVER_AND_ALWAYS_S = {
+    Pace.SPIKE: (1, 2),
+    Pace.INCOMPLETE: (3, 5),
+    Pace.OUT_OF_BOUNDS: (3, 7),
+    Pace.RUNNING: (3, 8),
+} | dict.fromkeys((Pace.POSSESSION_ENDED, Pace.PUNT, Pace.KICKOFF), (5, 12))
+_WITH_NO_TIMEOUT_S = (4, 20)
 
 
 def urgency_window(period: int, clock_s: float, lead: int, defence_timeouts: int | None) -> int:
@@ -34,3 +43,12 @@ class PlayTime:
             return float(min(seconds, max(clock_s - TWO_MINUTE_WARNING_S, 5)))
         # A half cannot end on the defence's foul, so a foul is never taken to use up the clock.
         return float(min(seconds, max(clock_s - 6, 0))) if pace == Pace.PENALTY else seconds
+
+
+def chance_of_next_snap(now: Position) -> float:
+    """That the half has not run out, by the clock at the latest snap."""
+    if now.pace not in _NEVER_AND_ALWAYS_S or now.clock_estimated or not ends_on_clock(now):
+        return 1.0
+    must_hurry = now.pace == Pace.RUNNING and now.timeouts <= 0
+    never_s, always_s = _WITH_NO_TIMEOUT_S if must_hurry else _NEVER_AND_ALWAYS_S[now.pace]
+    return min(max(float(now.clock_s - never_s) / (always_s - never_s), 0.0), 1.0)

@@ -86,6 +86,26 @@ def test_in_overtime_a_chance_is_no_less_than_the_field_goals(
     assert signals["win_probability"].home > signals["decision"].field_goal.home - 0.002
 
 
+@pytest.mark.parametrize("league", ["nfl", "cfb"])
+@pytest.mark.parametrize("clock", ["0:04", "0:05", "0:08", "0:40", "1:00"])
+@pytest.mark.parametrize(("lead", "spot"), [(-2, 5), (-3, 5), (0, 25), (3, 85), (3, 55)])
+def test_at_the_finish_a_chance_is_no_less_than_either_kicks(models, league, clock, lead, spot):
+    game = LATE | {"league": league, "clock": clock, "home_score": 20 + lead, "away_score": 20}
+    signals = signals_in(models, **game, down=4, distance=5, yards_to_goal=spot)
+    kick = signals["decision"].punt if spot > 50 else signals["decision"].field_goal
+    assert signals["win_probability"].home > kick.home - 0.01
+
+
+def test_the_chance_at_the_whistle_is_that_of_the_last_kick_to_come(models):
+    spot = at((20, 22), "home", 2, 10, 14)
+    game = Subscriber(
+        models, [info(), play(1, "spike", 4, 6, at((20, 22), "home", 1, 10, 14), spot)]
+    )
+    whistle = game.chances["home"]
+    game.send(play(2, "field_goal", 4, 4, spot, at((23, 22))))
+    assert whistle == pytest.approx(game.chances["before"]["home"], abs=0.02)
+
+
 def test_options_that_are_out_of_the_question_are_null(decide):
     assert decide(5, 70).field_goal is None
     assert decide(5, 10).punt is None

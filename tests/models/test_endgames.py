@@ -77,7 +77,7 @@ def test_the_half_is_worth_more_to_the_side_that_receives_after_it(chances):
 def test_early_on_each_point_is_worth_about_the_same(chances, league, field, values):
     early = {"league": league, "period": 1, "clock": "8:00", "away_score": 3}
     steps = np.diff([chances(**early | {field: value}).home for value in values])
-    assert steps.max() < {"nfl": 2, "cfb": 2.5}[league] * steps.min()
+    assert steps.max() < (2.5 if (league, field) == ("cfb", "home_score") else 2) * steps.min()
 
 
 def test_not_knowing_who_receives_favours_neither_side(chances):
@@ -190,6 +190,8 @@ def test_rounds_of_tries_alone_follow_from_the_chance_of_one(models, chances):
     tries = {"league": "cfb", "period": 5, "phase": "try"}
     assert chances(**tries, overtime_possession=5).home == pytest.approx(0.5, abs=1e-3)
     missed, made = (chances(**tries, overtime_possession=6, away_score=n).home for n in (0, 2))
+    line = signals_in(models, **tries, overtime_possession=5)["scoreline"]
+    assert (line.q10, line.q90) == (-2, 2)
     assert (missed, made) == pytest.approx((good + (1 - good) / 2, good / 2), abs=1e-3)
 
 
