@@ -151,7 +151,7 @@ class FootballModel:
             if now.turn and now.rounds_to_tries <= 0:
                 # A round of tries alone is won by one of them.
                 change[row] = result[row] @ (margins[row] == np.array([[2], [0], [-2]]))
-        for row in np.flatnonzero(np.abs(rows[:, LEAD]) >= MARGIN_CHANGES[-1]):
+        for row in np.flatnonzero(np.abs(rows[:, LEAD]) >= MARGIN_CHANGES[-1]).tolist():
             # A comeback that is past the end of the grid counts as the longest on it.
             change[row, 0 if rows[row, LEAD] > 0 else -1] += max(1 - change[row].sum(), 0)
         return shapes._replace(result=result, margin_change=change)
