@@ -106,9 +106,10 @@ class Engine:
 
         for job in jobs:
             key, event, _ = job.incoming
-            if isinstance(event, Frame):
-                risk = job.flight and job.run.return_risk(event, job.flight, next(risks))
-                publications = [risk] if risk else []
+            if isinstance(event, Frame) and job.flight:
+                publications = job.run.return_risk(event, job.flight, next(risks))
+            elif isinstance(event, Frame):
+                publications = job.run.punt_on_air.arrived()
             else:
                 revisions = job.run.revise(job.splice, scored[job.run.sport]) if job.splice else []
                 # A mere repeat may be the broker's, so it must not end a backfill.
@@ -149,14 +150,12 @@ def _record(changes: Changes, job: _Job, publications: list[Publication]) -> Non
     key, event, times = job.incoming
     if job.opens_run:
         changes.restarted, changes.facts, changes.latest = True, {}, {}
-    if isinstance(event, Frame):
-        if not job.flight:
-            changes.latest[ReturnRisk.signal] = None
-    else:
+    if not isinstance(event, Frame):
         if job.splice:
             changes.facts[slot_of(event)] = event
         if publications and publications[-1].current:
-            changes.latest = dict.fromkeys(SIGNALS)
+            held = ReturnRisk.signal if job.run.punt_on_air.frames_hold else None
+            changes.latest |= dict.fromkeys(signal for signal in SIGNALS if signal != held)
     _stamp(changes, key, job.run, publications, times)
 
 
@@ -180,5 +179,6 @@ def _stamp(
             times=times,
         )
         changes.updates.append(update)
-        if current:
-            changes.latest[update.signal] = update
+        if current and not run.punt_on_air.outranks(update):
+            is_over = isinstance(update, ReturnRisk) and update.flight == "over"
+            changes.latest[update.signal] = None if is_over else update

@@ -7,12 +7,14 @@ from typing import Any
 from engine.editable_log import Splice
 from engine.events import FeedEvent
 from engine.frames import Frame
+from engine.punt_forecast import risk_in_flight
+from engine.punt_on_air import PuntOnAir
 from engine.punts import InFlight, PuntFinder
 from engine.runs import Header
 from engine.sports import SPORT_OF_LEAGUE
 from engine.timeline import Entry, Publication, Timeline
-from engine.updates import ReturnRisk
 from models.bundle import Models
+from models.punt import FlightForecast
 
 
 class GameRun:
@@ -23,6 +25,7 @@ class GameRun:
         self.sport = SPORT_OF_LEAGUE[league]
         self.log = self.sport.log(facts, league)
         self.punts = PuntFinder()
+        self.punt_on_air = PuntOnAir()
         self.present_withheld = False
         self._models = models
         self._timeline = Timeline()
@@ -37,6 +40,8 @@ class GameRun:
         changes = self._timeline.splice(splice.start, splice.stop, steps, standing)
         now = self._timeline.present
         self._present_moved = bool(was and now and was.play != now.play)
+        if was and now and self._present_moved:
+            self.punt_on_air.plays_moved(was, now)
         self._season = splice.setup.season if splice.setup.league == "nfl" else None
         return changes
 
@@ -54,16 +59,8 @@ class GameRun:
         on_air = self._timeline.present and not self.present_withheld
         return self._timeline.ending_with_present([]) if on_air else []
 
-    def return_risk(self, frame: Frame, flight: InFlight, zero_or_loss: float) -> Publication:
-        risk = ReturnRisk(
-            play=frame.play,
-            period=frame.period,
-            clock_s=frame.clock_s,
-            frame=frame.frame,
-            team=flight.receiving_team,
-            flight_s=round(flight.flight_s, 1),
-            zero_or_loss=round(zero_or_loss, 4),
-            simulated=frame.simulated,
-            in_sample=self._season in self._models.punt.card.seasons and not frame.simulated,
-        )
-        return Publication(risk, current=not frame.backfill)
+    def return_risk(
+        self, frame: Frame, punt: InFlight, forecast: FlightForecast
+    ) -> list[Publication]:
+        risk = risk_in_flight(frame, punt, forecast, self._season in self._models.punt.seasons)
+        return self.punt_on_air.in_air(risk, frame.backfill)

@@ -39,10 +39,37 @@ _STALLS_UNTIL_S = 3.2
 _OUT_BY_YD = 1.0
 
 
+@dataclass(frozen=True, slots=True)
+class Flight:
+    kicking_team: Side
+    # +1 where the kick goes towards higher x.
+    direction: int
+    kick: Sighting
+
+    def from_receivers(self, x: float, y: float, vx: float, vy: float) -> Mover:
+        """Half a turn, when needed, puts the receivers' goal line at x = 0."""
+        if self.direction < 0:
+            return Mover(x - 10, y, vx, vy)
+        return Mover(110 - x, FIELD_WIDTH_YD - y, -vx, -vy)
+
+    def on_field(self, yard_line: float, y: float) -> tuple[float, float]:
+        """Undoes `from_receivers`."""
+        return (yard_line + 10, y) if self.direction < 0 else (110 - yard_line, FIELD_WIDTH_YD - y)
+
+
 class InFlight(NamedTuple):
     row: PuntRow
-    receiving_team: Side
-    flight_s: float
+    flight: Flight
+    # The kicking team and then the receivers, placed as in `row`.
+    sides: tuple[Sequence[Mover], Sequence[Mover]]
+
+    @property
+    def receiving_team(self) -> Side:
+        return opponent(self.flight.kicking_team)
+
+    @property
+    def flight_s(self) -> float:
+        return self.row.flight_s
 
 
 class PuntFinder:
@@ -55,7 +82,11 @@ class PuntFinder:
 
     @property
     def in_flight(self) -> bool:
-        return self._play is not None and self._play.flight is not None
+        play = self._play
+        if play and len(play.frames) <= _STRAY_PLAY_FRAMES:
+            # These frames may yet prove to be strays.
+            play = self._interrupted
+        return play is not None and play.flight is not None
 
     def observe(self, frame: Frame) -> InFlight | None:
         """The punt at this frame, if one is in the air and the frame shows enough of it."""
@@ -110,24 +141,11 @@ class _Run:
     judged_with_tag: bool | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Flight:
-    kicking_team: Side
-    direction: int
-    kick_frame: int
-
-    def from_receivers(self, x: float, y: float, vx: float, vy: float) -> Mover:
-        """Half a turn, when needed, puts the receivers' goal line at x = 0."""
-        if self.direction < 0:
-            return Mover(x - 10, y, vx, vy)
-        return Mover(110 - x, FIELD_WIDTH_YD - y, -vx, -vy)
-
-
 class _Play:
     def __init__(self, play_id: str) -> None:
         self.id = play_id
         self.frames: deque[Frame] = deque(maxlen=_FRAMES_KEPT)
-        self.flight: _Flight | None = None
+        self.flight: Flight | None = None
         self._over = False
         self._leap_frame: int | None = None
         self._caution = _WITHOUT_TAGS
@@ -180,10 +198,10 @@ class _Play:
     def _end(self) -> None:
         self.flight, self._over = None, True
 
-    def _flight_s(self, flight: _Flight) -> float:
-        return (self.frames[-1].frame - flight.kick_frame) / FRAMES_PER_S
+    def _flight_s(self, flight: Flight) -> float:
+        return (self.frames[-1].frame - flight.kick.frame) / FRAMES_PER_S
 
-    def _find_kick(self, previous: Sighting, ball: Sighting) -> _Flight | None:
+    def _find_kick(self, previous: Sighting, ball: Sighting) -> Flight | None:
         run = self._run
         along_yd_s, _ = _velocity(previous, ball)
         if not _LAUNCH_YD_S <= abs(along_yd_s) <= _JUMP_YD_S:
@@ -207,9 +225,9 @@ class _Play:
             return None
         while self._sightings[0].frame < run.launch.frame:
             self._sightings.popleft()
-        return _Flight(team, direction, run.launch.frame)
+        return Flight(team, direction, run.launch)
 
-    def _follow(self, flight: _Flight, frame: Frame) -> InFlight | None:
+    def _follow(self, flight: Flight, frame: Frame) -> InFlight | None:
         flight_s = self._flight_s(flight)
         seen = self._sightings[-1]
         step_yd_s = hypot(*_velocity(self._sightings[-2], seen))
@@ -236,8 +254,9 @@ class _Play:
         is_doubtful = is_slow or step_yd_s < _WITH_TAGS.slowest_yd_s
         if is_doubtful or min(len(kickers), len(receivers)) < MIN_PLAYERS_A_SIDE:
             return None
-        row = punt_row(ball, kickers, receivers, flight_s)
-        return InFlight(row, opponent(flight.kicking_team), flight_s)
+        kick = flight.from_receivers(flight.kick.x, flight.kick.y, 0, 0)
+        row = punt_row(ball, kickers, receivers, flight_s, kick)
+        return InFlight(row, flight, (kickers, receivers))
 
     def _is_caught(self, ball: Mover, receivers: Sequence[Mover]) -> bool:
         returner = min(receivers, default=None)

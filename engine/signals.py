@@ -7,6 +7,7 @@ from engine.decision import decision_of
 from engine.events import MARKER_KINDS, Side, opponent
 from engine.form import rated_side
 from engine.overtime import overtime_number
+from engine.punt_forecast import risks_before_kick
 from engine.rules import REGULATION_PERIODS, Rules
 from engine.scoring import Outlook, ScoredStep
 from engine.state import TOUCHDOWN_POINTS, GameState, Step
@@ -57,6 +58,7 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
             _gain(scored, at),
             _run_forecast(step.after, at, models),
             _form(scored, at),
+            *risks_before_kick(step.after, scored.setup, models.punt, **at),
             _decision(scored, at),
         ]
     else:

@@ -99,7 +99,7 @@ class Timeline:
         assert present is not None
         past, is_new = [], set()
         for change in changes:
-            if change.value.play != present.play:
+            if change.deleted or change.value.play != present.play:
                 past.append(change)
             elif not change.revised:
                 is_new.add(change.value.signal)
@@ -135,8 +135,14 @@ def _carry_form(earlier: Entry | None, entry: Entry) -> bool:
 
 
 def _differences(old: dict[str, Update], entry: Entry) -> list[Publication]:
-    return [
+    gone = [
+        Publication(value, revised=True, deleted=True)
+        for signal, value in old.items()
+        if signal not in entry.signals and entry.play is not None
+    ]
+    # A subscriber may take any `deleted` for the whole play, so the rest of it is said again.
+    return gone + [
         Publication(value, False, signal in old)
         for signal, value in entry.signals.items()
-        if old.get(signal) != value
+        if gone or old.get(signal) != value
     ]

@@ -7,6 +7,7 @@ from msgspec import Struct
 from engine.events import Mode, PlayKind, Side
 from engine.state import Flag, Stage, Standing
 from models.lookahead import Choice
+from models.punt_outlook import ReturnChoice
 
 
 class Times(Struct, gc=False):
@@ -200,12 +201,41 @@ class Decision(Update, kw_only=True, tag="decision"):
 
 
 class ReturnRisk(Update, kw_only=True, tag="return_risk"):
-    """For a punt in the air: the chance that `team`'s return gains nothing or loses yards."""
+    """What will come of a punt for `team`, the receivers. A yard line counts from their goal."""
 
-    frame: int
+    # The defaults let an update that release 0.2 stored be read.
+    source: Literal["tracking", "play_by_play"] = "tracking"
+    flight: Literal["ahead", "in_air", "over"] = "in_air"
+    frame: int | None = None
     team: Side
-    flight_s: float
     zero_or_loss: float
+    turnover: float | None = None
+    ball_lost: float | None = None
+    q10: int | None = None
+    q25: int | None = None
+    q50: int | None = None
+    q75: int | None = None
+    q90: int | None = None
+    advice: ReturnChoice | None = None
+    return_yard_line: float | None = None
+    fair_catch_yard_line: float | None = None
+    bail_yard_line: float | None = None
+    return_chance: float | None = None
+    fair_catch_chance: float | None = None
+    bail_chance: float | None = None
+    landing_yard_line: float | None = None
+    hang_s: float | None = None
+    flight_s: float | None = None
+    lands_in_s: float | None = None
+    kick_x: float | None = None
+    kick_y: float | None = None
+    ball_x: float | None = None
+    ball_y: float | None = None
+    returner_x: float | None = None
+    returner_y: float | None = None
+    landing_x: float | None = None
+    landing_y: float | None = None
+    landing_error_yd: float | None = None
     simulated: bool
     in_sample: bool
 

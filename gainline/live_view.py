@@ -37,7 +37,8 @@ class _Board:
     home_chances: dict[str | None, float] = field(default_factory=dict)
     run: str = ""
     punt: ReturnRisk | None = None
-    punt_in_air: bool = False
+    # Its figure has yet to be printed beside a play.
+    punt_is_new: bool = False
 
 
 class LiveView:
@@ -61,13 +62,13 @@ class LiveView:
         if not update.current or (shown and shown.seq >= update.seq):
             return None
         board.latest[update.signal] = update
-        if isinstance(update, ReturnRisk):
-            board.punt, board.punt_in_air = update, True
+        if isinstance(update, ReturnRisk) and update.source == "tracking":
+            board.punt, board.punt_is_new = update, True
         state = board.latest.get(State.signal)
         if not (isinstance(update, WinProbability) and isinstance(state, State)):
             return None
-        punt = f"  | {_punt_text(board.punt)}" if board.punt and board.punt_in_air else ""
-        board.punt_in_air = False
+        punt = f"  | {_punt_text(board.punt)}" if board.punt and board.punt_is_new else ""
+        board.punt_is_new = False
         return wording.play_line(state, update) + punt
 
     def __rich__(self) -> RenderableType:
@@ -116,9 +117,7 @@ def _panel(board: _Board) -> RenderableType:
     rows["A run now"] = Text(wording.yards(run) if isinstance(run, RunForecast) else "-")
     decision = board.latest.get(Decision.signal)
     rows["Decision"] = Text(wording.advice(decision) if isinstance(decision, Decision) else "-")
-    rows["Punt in air" if board.punt_in_air else "Last punt"] = Text(
-        _punt_text(board.punt) if board.punt else "-", "bold yellow" if board.punt_in_air else "dim"
-    )
+    rows |= _punt_row(board, state)
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="dim", width=11)
     grid.add_column(no_wrap=True)
@@ -128,6 +127,15 @@ def _panel(board: _Board) -> RenderableType:
         f"  {wording.clock(state)}  {wording.situation(state)}", "not bold"
     )
     return Panel(grid, title=title, title_align="left", width=78)
+
+
+def _punt_row(board: _Board, state: State) -> dict[str, Text]:
+    tracked, newest = board.punt, board.latest.get(ReturnRisk.signal)
+    if tracked and board.punt_is_new and tracked.flight == "in_air":
+        return {"Punt in air": Text(_punt_text(tracked), "bold yellow")}
+    if isinstance(newest, ReturnRisk) and newest.flight == "ahead" and newest.seq > state.seq:
+        return {"If punted": Text(_punt_text(newest))}
+    return {"Last punt": Text(_punt_text(tracked) if tracked else "-", "dim")}
 
 
 def _punt_text(punt: ReturnRisk) -> str:

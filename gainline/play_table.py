@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from engine.updates import SideForm, Update
+from engine.updates import ReturnRisk, SideForm, Update
 
 _TEXT, _WHOLE, _NUMBER, _TRUTH = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 _QUANTILES = {name: (name, _WHOLE) for name in ("q10", "q25", "q50", "q75", "q90")}
@@ -19,6 +19,10 @@ def _same(kind: pl.DataType, *names: str) -> dict[str, tuple[str, pl.DataType]]:
 def _prefixed(prefix: str, columns: Mapping[str, Any]) -> dict[str, Any]:
     return {f"{prefix}_{name}": source for name, source in columns.items()}
 
+
+# A punt that is taken again has both a tracked `return_risk` and a forecast of the next one.
+_NEXT_PUNT = "next_punt"
+_PUNT_COLUMNS = _same(_NUMBER, "zero_or_loss", "turnover", "landing_yard_line") | _QUANTILES
 
 # By signal: each column's name, and the field and type that it comes from.
 _COLUMNS: dict[str, dict[str, tuple[str, pl.DataType]]] = {
@@ -63,8 +67,10 @@ _COLUMNS: dict[str, dict[str, tuple[str, pl.DataType]]] = {
         _same(_TEXT, "advice") | _same(_NUMBER, "edge", "go_edge") | _same(_WHOLE, "go_within"),
     ),
     "return_risk": _prefixed(
-        "return_risk", _same(_NUMBER, "zero_or_loss") | _same(_TRUTH, "simulated")
+        "return_risk",
+        _PUNT_COLUMNS | _same(_TEXT, "advice") | _same(_TRUTH, "simulated"),
     ),
+    _NEXT_PUNT: _prefixed(_NEXT_PUNT, _PUNT_COLUMNS),
 }
 _READERS = {
     signal: attrgetter(*(field for field, _ in columns.values()))
@@ -91,10 +97,14 @@ class Plays:
             if self._runs.get(game) != update.run:
                 self._runs[game], self.games[game] = update.run, {}
             plays = self.games[game]
-            if update.deleted:
-                plays.pop(update.play, None)
+            is_forecast = isinstance(update, ReturnRisk) and update.frame is None
+            name = _NEXT_PUNT if is_forecast else update.signal
+            if not update.deleted:
+                plays.setdefault(update.play, {})[name] = update
+            elif is_forecast:
+                plays.get(update.play, {}).pop(name, None)
             else:
-                plays.setdefault(update.play, {})[update.signal] = update
+                plays.pop(update.play, None)
 
     def in_order(self, game: tuple[str, str]) -> list[tuple[str, Signals]]:
         def position(item: tuple[str, Signals]) -> tuple[bool, float, str]:

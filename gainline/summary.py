@@ -70,7 +70,8 @@ def _print_punts(plays: list[Signals]) -> None:
         risk: ReturnRisk = signals[ReturnRisk.signal]
         when = wording.clock(risk) or f"play {printable(risk.play)}"
         label = " (simulated tracking)" if risk.simulated else ""
-        print(f"    {when:<9} {wording.percent(risk.zero_or_loss):>4}{label}")
+        advice = f"  advice: {risk.advice.replace('_', ' ')}" if risk.advice else ""
+        print(f"    {when:<9} {wording.percent(risk.zero_or_loss):>4}{advice}{label}")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from models.errors import UserError
 
 SHIPPED = Path(__file__).parent / "shipped"
-# Format 2 adds files to the football models. The other models are still written as format 1.
+# What each format holds depends on the model: see docs/models.md.
 NEWEST_FORMAT = 2
 
 

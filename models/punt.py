@@ -1,31 +1,68 @@
-"""The chance that a punt in the air is returned for nothing or for a loss."""
+"""What will come of a punt: from a frame of its flight, or from the line of scrimmage alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from models.artifacts import Artifact, ArtifactError
-from models.punt_features import PuntRow
+from models.artifacts import SHIPPED, Artifact, ArtifactError, load_artifact
+from models.punt_features import FORMAT_1_WIDTH, PuntRow
+from models.punt_outlook import CHOICES, Heads, Outlook, ReturnChoice, advised, in_flight
 from models.runtime import open_network
+
+_FLIGHT_S = PuntRow._fields.index("flight_s")
+
+
+class FlightForecast(NamedTuple):
+    outlook: Outlook
+    heads: Heads
+    advice: ReturnChoice
 
 
 class PuntModel:
     NAME = "punt"
     FILE = "punt.onnx"
+    TABLES = "punt.npz"
+    FORMAT = 2
 
     def __init__(self, artifact: Artifact) -> None:
-        self.card = artifact.card
-        inputs = self.card.settings.get("inputs")
-        if self.FILE not in artifact.files or inputs != list(PuntRow._fields):
+        self.card = card = artifact.card
+        inputs = PuntRow._fields[: FORMAT_1_WIDTH if card.format == 1 else None]
+        if self.FILE not in artifact.files or card.settings.get("inputs") != list(inputs):
             raise ArtifactError(
-                f"this punt model does not take the inputs of this release: {self.card.rebuild}"
+                f"this punt model does not take the inputs of this release: {card.rebuild}"
             )
+        self._own_risk = None
+        if card.format == 1:
+            # It gives `zero_or_loss` in flight and nothing else, so the rest is the shipped one's.
+            self._own_risk = open_network(artifact.files[self.FILE])
+            artifact = load_artifact(SHIPPED, self.NAME)
+        self.seasons = frozenset((*card.seasons, *artifact.card.seasons))
         self._network = open_network(artifact.files[self.FILE])
+        self._tables = artifact.arrays(self.TABLES)
+        self._by_spot = list(map(Outlook._make, self._tables["by_spot"].tolist()))
 
-    def predict(self, rows: Sequence[Sequence[float]]) -> list[float]:
-        """The calibrated chance for each `PuntRow`, to the bit whatever else is in the batch."""
+    def before_kick(self, yards_to_goal: int) -> Outlook:
+        return self._by_spot[yards_to_goal - 1]
+
+    def predict(self, rows: Sequence[Sequence[float]]) -> list[FlightForecast]:
+        """For each `PuntRow`, the same whatever else is in the batch."""
         if len(rows) == 0:
             return []
-        inputs = {"rows": np.array(rows, dtype=np.float32)}
-        chances: list[float] = self._network.run(["zero_or_loss"], inputs)[0].tolist()
-        return chances
+        inputs = np.array(rows, dtype=np.float32)
+        heads = self._network.run(["heads"], {"rows": inputs})[0].astype(np.float64)
+        flight_s = inputs[:, _FLIGHT_S].astype(np.float64)
+        outlook = in_flight(Heads(*heads.T), flight_s, self._tables)
+        if self._own_risk:
+            narrow = np.ascontiguousarray(inputs[:, :FORMAT_1_WIDTH])
+            [risk] = self._own_risk.run(["zero_or_loss"], {"rows": narrow})
+            outlook = outlook._replace(zero_or_loss=risk)
+        return [
+            FlightForecast(Outlook._make(numbers), Heads._make(outputs), CHOICES[choice])
+            for numbers, outputs, choice in zip(
+                np.array(outlook).T.tolist(),
+                heads.tolist(),
+                advised(outlook, self._tables).tolist(),
+                strict=True,
+            )
+        ]

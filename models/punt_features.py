@@ -13,9 +13,10 @@ _TEAM_SIZE = 11
 _DEFENDER_RADIUS_YD = 2
 _BLOCKER_RADIUS_YD = 5
 _ALONE_BY_YD = 8
-# A rough guess at where the ball will come down, to tell when a touchback threatens.
+# A rough guess at where the ball will come down, before the network makes a better one.
 _USUAL_HANG_S = 4.5
 _SPEED_KEPT = 0.8
+COVER_MEN = 3
 
 
 class Mover(NamedTuple):
@@ -37,7 +38,7 @@ class PuntRow(NamedTuple):
     inside_end_zone: float
     inside_10: float
     inside_20: float
-    # For the calibration alone.
+    # The flight and the returner.
     flight_s: float
     ball_downfield_yd_s: float
     ball_outward_yd_s: float
@@ -52,15 +53,37 @@ class PuntRow(NamedTuple):
     returner_to_flight_line_yd: float
     returner_room_yd: float
     returner_second_room_yd: float
+    # A model of format 1 takes only the fields above.
+    ball_y: float
+    ball_vy: float
+    ball_mean_vx: float
+    ball_mean_vy: float
+    returner_y: float
+    returner_vy: float
+    # The three defenders nearest the rough landing spot. `free_yd` is to the nearest blocker.
+    cover1_x: float
+    cover1_y: float
+    cover1_speed_yd_s: float
+    cover1_free_yd: float
+    cover2_x: float
+    cover2_y: float
+    cover2_speed_yd_s: float
+    cover2_free_yd: float
+    cover3_x: float
+    cover3_y: float
+    cover3_speed_yd_s: float
+    cover3_free_yd: float
 
 
 PAPER_WIDTH = PuntRow._fields.index("flight_s")
+FORMAT_1_WIDTH = PuntRow._fields.index("ball_y")
+_COVER_FIELDS = PuntRow._fields[PuntRow._fields.index("cover1_x") :]
 
 
 def punt_row(
-    ball: Mover, kickers: Sequence[Mover], receivers: Sequence[Mover], flight_s: float
+    ball: Mover, kickers: Sequence[Mover], receivers: Sequence[Mover], flight_s: float, kick: Mover
 ) -> PuntRow:
-    """Each side needs at least two players. The returner is the deepest receiver."""
+    """Needs three kickers and two receivers. The returner is the deepest receiver."""
     x, y, vx, vy = ball
     returner, *blockers = sorted(receivers)
     to_ball_yd = [hypot(kicker.x - x, kicker.y - y) for kicker in kickers]
@@ -71,6 +94,7 @@ def punt_row(
     returner_known = len(receivers) >= _TEAM_SIZE or blockers[0].x - returner.x >= _ALONE_BY_YD
     off_line_yd = abs((returner.x - x) * vy - (returner.y - y) * vx) / max(hypot(vx, vy), 1.0)
     left_s = max(_USUAL_HANG_S - flight_s, 0.0) * _SPEED_KEPT
+    cover = _cover(kickers, blockers, x + vx * left_s, y + vy * left_s)
     return PuntRow(
         ball_yard_line=x,
         defender_distance_yd=closest_yd,
@@ -99,7 +123,22 @@ def punt_row(
         returner_to_flight_line_yd=off_line_yd,
         returner_room_yd=room_yd[0],
         returner_second_room_yd=room_yd[1],
+        ball_y=y,
+        ball_vy=vy,
+        ball_mean_vx=(x - kick.x) / flight_s,
+        ball_mean_vy=(y - kick.y) / flight_s,
+        returner_y=returner.y,
+        returner_vy=returner.vy,
+        **dict(zip(_COVER_FIELDS, cover, strict=True)),
     )
+
+
+def _cover(kickers: Sequence[Mover], blockers: Sequence[Mover], x: float, y: float) -> list[float]:
+    values: list[float] = []
+    for man in sorted(kickers, key=lambda man: hypot(man.x - x, man.y - y))[:COVER_MEN]:
+        free_yd = min([hypot(blocker.x - man.x, blocker.y - man.y) for blocker in blockers])
+        values += man.x, man.y, hypot(man.vx, man.vy), free_yd
+    return values
 
 
 def _to_sideline_yd(y: float) -> float:

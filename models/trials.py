@@ -51,8 +51,12 @@ def try_runs(model: RunModel) -> None:
 
 
 def try_punt(model: PuntModel) -> None:
-    [chance] = model.predict([[1.0] * len(PuntRow._fields)])
-    _require_chances("return", np.array([[chance, 1 - chance]]), 2)
+    [tracked] = model.predict([[1.0] * len(PuntRow._fields)])
+    outlooks = [tracked.outlook, *map(model.before_kick, range(1, 100))]
+    if not (np.isfinite(outlooks).all() and np.isfinite(tracked.heads).all()):
+        raise ArtifactError("its forecast holds no number")
+    chances = np.array([(each.zero_or_loss, each.turnover) for each in outlooks]).ravel()
+    _require_chances("return", np.column_stack((chances, 1 - chances)), 2)
 
 
 def _require_chances(name: str, chances: Any, width: int) -> None:

@@ -1,121 +1,271 @@
-"""The paper's logistic regression and the calibration above it, fitted and written as one function.
+"""The punt network, fitted and written as one function that numpy runs and ONNX is traced from.
 
-    paper      = w . (the ten features) + b, class-balanced, one second before arrival
-    published  = sigmoid(sum over stages k of share_k(flight_s) * c_k . terms)
-
-The terms are the paper's log-odds, the ball's course and the returner's situation. The shares
-blend neighbouring stages linearly, so the figure does not jump as the flight goes on. A second set
-of coefficients, with no returner terms, serves frames in which he may be untracked.
+It has two layers of ridge regressions. The first says where and when the ball will come down. The
+second reads the coverage against that spot, and says what the returner will do and how far a
+return will go. Coefficients belong to stages of the flight and blend linearly between them, so no
+figure jumps. A second set, with no returner terms, serves frames in which he may be untracked.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
+import polars as pl
+from sklearn.linear_model import LogisticRegression, Ridge
 
-from models.punt_features import PAPER_WIDTH, PuntRow
+from engine.frames import FRAMES_PER_S
+from models.punt_features import COVER_MEN, FIELD_WIDTH_YD, PuntRow
+from models.punt_outlook import Floats, Heads, return_level
+from training.punt_flights import rows_of
 
-Floats = NDArray[np.float64]
-
-STAGES_S = (0.0, 1.5, 3.0, 4.5)
-_STAGE_GAP_S = STAGES_S[1] - STAGES_S[0]
-_FLIGHT_S = PuntRow._fields.index("flight_s")
-_RETURNER_KNOWN = PuntRow._fields.index("returner_known")
-_BALL_TERMS = slice(_FLIGHT_S + 1, _RETURNER_KNOWN)
-_RETURNER_TERMS = slice(_RETURNER_KNOWN + 1, len(PuntRow._fields))
-# The constant, the paper's log-odds and the ball's terms.
-_TERMS_WITHOUT_RETURNER = 2 + _BALL_TERMS.stop - _BALL_TERMS.start
-# Inverse ridge strength, where an average punt's frames weigh 1 together.
-_CALIBRATION_C = 0.3
+LANDING_STAGES_S = (0.0, 0.9, 1.8, 2.7, 3.6, 4.5)
+OUTCOME_STAGES_S = (0.0, 2.25, 4.5)
+# Ridge strengths, where an average punt's frames weigh 1 together.
+_LANDING_RIDGE = 0.1
+_CHOICE_RIDGE = 3.0
+_RETURN_RIDGE = 30.0
 # A sensor fault must not carry a linear model far past what it was fitted on.
 _CLIP_QUANTILES = (0.001, 0.999)
+# Neighbouring frames say almost the same.
+_FITS_ONE_FRAME_IN = 2
+_MIDDLE_YD = FIELD_WIDTH_YD / 2
+# A cover man slows to make the tackle, and is held up on the way.
+_COVER_PACE = 0.85
+
+
+class _Terms(NamedTuple):
+    always: list[Any]
+    of_returner: list[Any]
+
+
+class _Landing(NamedTuple):
+    yard_line: Any
+    y: Any
+    left_s: Any
+
+
+class _Layer(NamedTuple):
+    stages_s: tuple[float, ...]
+    # By stage and term, then by output.
+    coefficients: Floats
+
+
+@dataclass(frozen=True)
+class _Branch:
+    sees_returner: bool
+    landing: _Layer
+    error: _Layer
+    outcome: _Layer
 
 
 @dataclass(frozen=True)
 class PuntNetwork:
     low: Floats
     high: Floats
-    paper_weights: Floats
-    paper_bias: float
-    # One row of coefficients for each stage.
-    with_returner: Floats
-    without_returner: Floats
+    with_returner: _Branch
+    without_returner: _Branch
 
     def __call__(self, xp: Any, rows: Any) -> dict[str, Any]:
-        def constant(values: Any) -> Any:
-            return xp.asarray(np.asarray(values, dtype=np.float64))
-
+        """In float64, so that the batch's order of summing is lost in the rounding to float32."""
         wide = xp.astype(rows, xp.float64)
-        held = xp.minimum(xp.maximum(wide, constant(self.low)), constant(self.high))
-        paper = _row_sums(xp, held[:, :PAPER_WIDTH] * constant(self.paper_weights))
-        paper = paper + self.paper_bias
-        terms = _terms(xp, held, paper)
-        known = wide[:, _RETURNER_KNOWN][:, None, None] > 0.5
-        coefficients = xp.where(
-            known, constant(self.with_returner), constant(self.without_returner)
-        )
-        by_stage = _row_sums(xp, terms[:, None, :] * coefficients)
-        published = _row_sums(xp, by_stage * _stage_shares(xp, wide))
-        return {"zero_or_loss": _sigmoid(xp, published), "class_balanced": _sigmoid(xp, paper)}
+        row = _columns(xp.minimum(xp.maximum(wide, xp.asarray(self.low)), xp.asarray(self.high)))
+        known = _columns(wide).returner_known > 0.5
+
+        def layer(name: str, terms: _Terms) -> Any:
+            full, blind = getattr(self.with_returner, name), getattr(self.without_returner, name)
+            shares = _stage_shares(xp, row.flight_s, full.stages_s)
+            design = _design(xp, _stacked(xp, row, terms.always + terms.of_returner), shares)
+            seeing = xp.matmul(design, xp.asarray(full.coefficients))
+            return xp.where(known, seeing, xp.matmul(design, xp.asarray(blind.coefficients)))
+
+        landing = _landing(xp, row, layer("landing", _landing_terms(xp, row)))
+        outcome = layer("outcome", _outcome_terms(xp, row, landing))
+        chances = 0.5 + 0.5 * xp.tanh(xp.astype(outcome[:, :2] / 2, xp.float32))
+        measures = xp.concat([*landing, layer("error", _Terms([], []))], axis=1)
+        columns = [xp.astype(measures, xp.float32), chances, xp.astype(outcome[:, 2:], xp.float32)]
+        return {"heads": xp.concat(columns, axis=1)}
+
+    def heads(self, rows: Floats) -> Heads:
+        return Heads(*self(np, rows)["heads"].astype(np.float64).T)
 
 
-def fit_network(
-    decision_rows: Floats, decision_labels: Floats, rows: Floats, labels: Floats, weights: Floats
-) -> PuntNetwork:
-    """`decision_rows` are the paper's frames; `rows` are every frame of every flight."""
-    low, high = np.quantile(rows, _CLIP_QUANTILES, axis=0)
-    ten = np.clip(decision_rows, low, high)[:, :PAPER_WIDTH]
-    # Unscaled, so that the ridge holds back the indicators that few punts set.
-    regression = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
-    regression.fit(ten, decision_labels)
-    paper_weights, paper_bias = regression.coef_[0], float(regression.intercept_[0])
-
-    held = np.clip(rows, low, high)
-    terms = _terms(np, held, held[:, :PAPER_WIDTH] @ paper_weights + paper_bias)
-    shares = _stage_shares(np, rows)
-    with_returner = _fit_calibration(terms, shares, labels, weights)
-    without_returner = np.zeros_like(with_returner)
-    without_returner[:, :_TERMS_WITHOUT_RETURNER] = _fit_calibration(
-        terms[:, :_TERMS_WITHOUT_RETURNER], shares, labels, weights
+def fit_network(frames: pl.DataFrame) -> PuntNetwork:
+    low, high = np.quantile(rows_of(frames), _CLIP_QUANTILES, axis=0)
+    fitted = frames.filter(pl.col("frame") % _FITS_ONE_FRAME_IN == 0)
+    punt_count = fitted.select("gameid", "playid").n_unique()
+    fitted = fitted.with_columns(pl.col("weight") * punt_count / pl.col("weight").sum())
+    row = _columns(np.clip(rows_of(fitted), low, high))
+    seen = fitted["returner_known"].to_numpy() > 0.5
+    return PuntNetwork(
+        low, high, _fit_branch(fitted, row, seen, True), _fit_branch(fitted, row, seen, False)
     )
-    return PuntNetwork(low, high, paper_weights, paper_bias, with_returner, without_returner)
 
 
-def _fit_calibration(terms: Floats, shares: Floats, labels: Floats, weights: Floats) -> Floats:
+def _fit_branch(frames: pl.DataFrame, row: PuntRow, seen: Any, sees_returner: bool) -> _Branch:
+    weights = frames["weight"].to_numpy() * (seen | (not sees_returner))
+
+    def column(value: pl.Expr) -> Floats:
+        return frames.select(value.cast(pl.Float64)).to_numpy()[:, 0]
+
+    def fit(terms: _Terms, stages_s: tuple[float, ...], *outputs: tuple[Any, Floats]) -> _Layer:
+        hidden = [term * sees_returner for term in terms.of_returner]
+        stacked = _stacked(np, row, terms.always + hidden)
+        shares = _stage_shares(np, row.flight_s, stages_s)
+        return _Layer(stages_s, _fit_stages(stacked, shares, weights, outputs))
+
+    true = _Landing(
+        column(pl.col("landing_yard_line"))[:, None],
+        column(pl.col("landing_y"))[:, None],
+        column((pl.col("landing_frame") - pl.col("frame")) / FRAMES_PER_S)[:, None],
+    )
+    terms = _landing_terms(np, row)
+    targets = true.yard_line - row.ball_yard_line, true.y - row.ball_y, true.left_s
+    first = fit(terms, LANDING_STAGES_S, *((_linear(_LANDING_RIDGE), t[:, 0]) for t in targets))
+    shares = _stage_shares(np, row.flight_s, LANDING_STAGES_S)
+    design = _design(np, _stacked(np, row, terms.always + terms.of_returner), shares)
+    landing = _landing(np, row, design @ first.coefficients)
+    # The standard deviation of a normal error with this mean size.
+    miss_yd = np.abs(landing.yard_line - true.yard_line)[:, 0] * np.sqrt(np.pi / 2)
+    error = fit(_Terms([], []), LANDING_STAGES_S, (_linear(_LANDING_RIDGE), miss_yd))
+    choice = pl.col("choice")
+    outcome = fit(
+        _outcome_terms(np, row, landing),
+        OUTCOME_STAGES_S,
+        (_logistic(), column(choice.eq_missing("bail"))),
+        (_logistic(), column(pl.when(choice != "bail").then(choice == "return"))),
+        (
+            _linear(_RETURN_RIDGE),
+            return_level(column(pl.when(choice == "return").then("return_yd"))),
+        ),
+    )
+    return _Branch(sees_returner, first, error, outcome)
+
+
+def _linear(ridge: float) -> Any:
+    return Ridge(alpha=ridge, fit_intercept=False)
+
+
+def _logistic() -> Any:
+    return LogisticRegression(C=1 / _CHOICE_RIDGE, fit_intercept=False, solver="newton-cholesky")
+
+
+def _fit_stages(
+    terms: Floats, shares: Floats, weights: Floats, outputs: tuple[tuple[Any, Floats], ...]
+) -> Floats:
+    """Each output is an estimator and its target, which is NaN where it does not apply."""
     # Standardised within each stage, since 10 yards of room means one thing early and another late.
     stage_weights = shares * weights[:, None]
     stage_weights /= np.maximum(stage_weights.sum(axis=0), 1e-12)
     centre = stage_weights.T @ terms
     spread = np.sqrt(np.maximum(stage_weights.T @ terms**2 - centre**2, 1e-4))
     # The ridge should all but spare each stage's constant, so that term is scaled up.
-    centre[:, 0], spread[:, 0] = 0.0, 0.1
-    design = shares[:, :, None] * (terms[:, None, :] - centre) / spread
-    regression = LogisticRegression(C=_CALIBRATION_C, fit_intercept=False, solver="newton-cholesky")
-    regression.fit(design.reshape(len(terms), -1), labels, sample_weight=weights)
-    coefficients: Floats = regression.coef_.reshape(spread.shape) / spread
-    coefficients[:, 0] -= (coefficients * centre).sum(axis=1)
-    return coefficients
+    centre[:, 0], spread[:, 0] = 0.0, 0.02
+    design = (shares[:, :, None] * (terms[:, None, :] - centre) / spread).reshape(len(terms), -1)
+    columns = []
+    for estimator, target in outputs:
+        kept = ~np.isnan(target)
+        estimator.fit(design[kept], target[kept], sample_weight=weights[kept])
+        coefficients = estimator.coef_.reshape(spread.shape) / spread
+        coefficients[:, 0] -= (coefficients * centre).sum(axis=1)
+        columns.append(coefficients.ravel())
+    return np.column_stack(columns)
 
 
-def _terms(xp: Any, rows: Any, paper_log_odds: Any) -> Any:
-    paper = paper_log_odds[:, None]
-    columns = [xp.ones_like(paper), paper, rows[:, _BALL_TERMS], rows[:, _RETURNER_TERMS]]
-    return xp.concat(columns, axis=1)
+def _landing_terms(xp: Any, row: PuntRow) -> _Terms:
+    ahead_yd = row.ball_yard_line - row.returner_yard_line
+    reach_s = xp.clip(ahead_yd / xp.clip(row.ball_downfield_yd_s, 4.0, None), -1.0, 5.0)
+    return _Terms(
+        [
+            row.flight_s,
+            row.ball_yard_line,
+            row.ball_downfield_yd_s,
+            row.ball_mean_vx,
+            row.ball_bound_past_10_yd,
+            row.ball_outward_yd_s,
+            row.ball_y,
+            row.ball_vy,
+            row.ball_mean_vy,
+        ],
+        [
+            ahead_yd,
+            reach_s,
+            row.returner_upfield_yd_s,
+            row.returner_inside_15_yd,
+            row.returner_to_flight_line_yd,
+            row.returner_y - row.ball_y,
+            row.returner_vy,
+            row.ball_vy * reach_s,
+        ],
+    )
 
 
-def _stage_shares(xp: Any, rows: Any) -> Any:
-    flight_s = xp.clip(rows[:, _FLIGHT_S][:, None], STAGES_S[0], STAGES_S[-1])
-    shares = 1.0 - xp.abs(flight_s - xp.asarray(np.array(STAGES_S))) / _STAGE_GAP_S
-    return xp.clip(shares, 0.0, 1.0)
+def _landing(xp: Any, row: PuntRow, outputs: Any) -> _Landing:
+    return _Landing(
+        xp.clip(row.ball_yard_line + outputs[:, 0:1], -12.0, 99.0),
+        xp.clip(row.ball_y + outputs[:, 1:2], -10.0, FIELD_WIDTH_YD + 10),
+        xp.clip(outputs[:, 2:3], 1 / FRAMES_PER_S, 6.0),
+    )
 
 
-def _row_sums(xp: Any, values: Any) -> Any:
-    # A running sum adds in one order. A matrix product picks its order by the size of the batch.
-    return xp.cumulative_sum(values, axis=values.ndim - 1)[..., -1]
+def _outcome_terms(xp: Any, row: PuntRow, landing: _Landing) -> _Terms:
+    def to_landing_yd(x: Any, y: Any) -> Any:
+        along, across = x - landing.yard_line, y - landing.y
+        return xp.sqrt(along * along + across * across)
+
+    def short_of(limit: float, value: Any) -> Any:
+        return xp.clip(limit - value, 0.0, limit + 3)
+
+    def cover(field: str) -> Any:
+        return xp.concat([getattr(row, f"cover{n + 1}_{field}") for n in range(COVER_MEN)], axis=1)
+
+    # How far each cover man will still have to go when the ball arrives.
+    run_yd = _COVER_PACE * cover("speed_yd_s") * landing.left_s
+    gaps_yd = xp.clip(to_landing_yd(cover("x"), cover("y")) - run_yd, -3.0, 25.0)
+    gap_yd = xp.min(gaps_yd, axis=1, keepdims=True)
+    to_sideline_yd = _MIDDLE_YD - xp.abs(landing.y - _MIDDLE_YD)
+    returner_yd = to_landing_yd(row.returner_yard_line, row.returner_y)
+    return _Terms(
+        [
+            landing.yard_line,
+            short_of(15.0, landing.yard_line),
+            short_of(7.0, landing.yard_line),
+            to_sideline_yd,
+            short_of(6.0, to_sideline_yd),
+            row.flight_s + landing.left_s,
+            row.ball_mean_vx,
+            gap_yd,
+            short_of(10.0, gap_yd),
+            gaps_yd[:, 1:2],
+            gaps_yd[:, 2:3],
+            xp.clip(row.cover1_free_yd, 0.0, 5.0),
+            xp.clip(row.cover2_free_yd, 0.0, 5.0),
+        ],
+        [
+            returner_yd / (landing.left_s + 1),
+            row.returner_yard_line - landing.yard_line,
+            row.returner_speed_yd_s,
+            row.returner_upfield_yd_s,
+            row.returner_to_flight_line_yd,
+            row.returner_room_yd,
+            row.returner_second_room_yd,
+        ],
+    )
 
 
-def _sigmoid(xp: Any, log_odds: Any) -> Any:
-    # onnxruntime's float32 tanh rounds the same at every place in a batch; its exp need not.
-    return 0.5 + 0.5 * xp.tanh(xp.astype(log_odds / 2, xp.float32))
+def _columns(rows: Any) -> PuntRow:
+    return PuntRow(*(rows[:, place : place + 1] for place in range(len(PuntRow._fields))))
+
+
+def _stacked(xp: Any, row: PuntRow, terms: list[Any]) -> Any:
+    return xp.concat([row.flight_s * 0.0 + 1.0, *terms], axis=1)
+
+
+def _design(xp: Any, terms: Any, shares: Any) -> Any:
+    stages = [shares[:, stage : stage + 1] * terms for stage in range(shares.shape[1])]
+    return xp.concat(stages, axis=1)
+
+
+def _stage_shares(xp: Any, flight_s: Any, stages_s: tuple[float, ...]) -> Any:
+    held_s = xp.clip(flight_s, stages_s[0], stages_s[-1])
+    away = xp.abs(held_s - xp.asarray(np.array([stages_s]))) / (stages_s[1] - stages_s[0])
+    return xp.clip(1.0 - away, 0.0, 1.0)

@@ -90,7 +90,7 @@ def _punts(options: Namespace) -> Artifact:
     from training.punts import train_punts
 
     if options.data is None:
-        raise UserError("the punt model needs --data DIR, with the Big Data Bowl in punts/bdb2022/")
+        raise UserError("the punt model needs --data DIR, with the Big Data Bowl's files in punts/")
     return train_punts(options.data, Problems())
 
 

@@ -60,7 +60,8 @@ def test_a_mangled_feed_ends_in_the_clean_timeline(models, clean, seed):
 def test_cutting_a_game_short_changes_nothing_already_published(models, clean, length):
     short = Subscriber(models, super_bowl().events()[:length])
     assert short.stream == clean.stream[: len(short.stream)]
-    assert len(short.stream) == 4 + len(PLAY_SIGNALS) * (length - 1)
+    every_play = [update for update in short.stream if update["signal"] != "return_risk"]
+    assert len(every_play) == 4 + len(PLAY_SIGNALS) * (length - 1)
 
 
 def test_a_clean_feed_revises_nothing(clean):

@@ -68,7 +68,7 @@ def test_everything_on_the_wire_fits_its_schema(models):
         "frame": [json.loads(encode(frame)) for frame in frames[::10]],
         "update": Subscriber(models, events + frames).stream,
     }
-    assert len({update["signal"] for update in samples["update"]}) == 9
+    assert len({update["signal"] for update in samples["update"]}) == 10
     for name, values in samples.items():
         validator = jsonschema.Draft202012Validator(json_schema(name))
         for value in values:

@@ -17,7 +17,7 @@ SAMPLE = ("samples", "--game", GAME)
 
 
 def plays_only(stream):
-    plays = [update for update in stream if update["signal"] != "return_risk"]
+    plays = [update for update in stream if update.get("frame") is None]
     return without(plays, "times", "run", "seq")
 
 
@@ -73,7 +73,7 @@ def test_a_real_game_goes_in_over_mqtt_and_out_on_redis(
     assert lines[3::4] == game.raw_stream()
     assert lines[2::4] == [f"gainline:nfl:2017_01_KC_NE:{u['signal']}".encode() for u in stream]
     assert {update["signal"] for update in stream} == {*PLAY_SIGNALS, "return_risk"}
-    assert len({update["play"] for update in stream if update["signal"] == "return_risk"}) == 14
+    assert len({update["play"] for update in stream if update.get("frame")}) == 14
     state = game.latest()["state"]
     assert (state["away_team"], state["away_score"], state["home_score"]) == ("KC", 42, 27)
     in_process = json_lines(gainline("replay", *source, "--json").stdout)

@@ -4,7 +4,7 @@ from engine.wire import encode, topic_for
 from streams.bus import Message
 from streams.embedded import EmbeddedStore, JournalError
 from streams.worker import Worker
-from tests.games import KEY, PLAY_SIGNALS, super_bowl
+from tests.games import KEY, Subscriber, super_bowl
 
 
 async def journal_of(path, models, events):
@@ -20,7 +20,7 @@ async def test_a_line_cut_off_by_a_crash_is_dropped(tmp_path, models):
     path, events = tmp_path / "journal", super_bowl().events()[:10]
     seq = await journal_of(path, models, events)
     path.write_bytes(path.read_bytes()[:-100])
-    assert await journal_of(path, models, []) == seq - len(PLAY_SIGNALS)
+    assert await journal_of(path, models, []) == len(Subscriber(models, events[:-1]).stream)
     assert await journal_of(path, models, events) == seq
     assert await journal_of(path, models, []) == seq
 

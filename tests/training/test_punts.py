@@ -9,58 +9,95 @@ from models.punt_features import PuntRow
 from models.runtime import open_network
 from replay.files import InputError
 from replay.punt_simulator import simulate_punt
-from training.export import export_onnx
+from training.punt_flights import TRACKING, flight_frames, read_tracked_plays, rows_of
 from training.punt_network import fit_network
-from training.punts import train_punts
+from training.punt_outcomes import LANDINGS, PLAYS, read_outcomes
+from training.punts import fit_punts, train_punts
 
 
 @pytest.fixture(scope="module")
-def trained(data):
-    return train_punts(data, pytest.fail)
+def outcomes(data):
+    return read_outcomes(data, pytest.fail)
 
 
-def test_the_calibration_undoes_a_skewed_sample_and_the_export_matches_the_fit():
-    random = np.random.default_rng(0)
-    rows = random.normal(size=(6000, len(PuntRow._fields))).astype(np.float32)
-    rows[:, PuntRow._fields.index("flight_s")] = random.uniform(0, 5, len(rows))
-    rows[:, PuntRow._fields.index("returner_known")] = random.random(len(rows)) < 0.8
-    truth = 1 / (1 + np.exp(-1 - 1.5 * rows[:, 1]))
-    labels = (random.random(len(rows)) < truth).astype(float)
-    kept = (labels == 0) | (random.random(len(rows)) < 0.25)
-    sample, outcomes = rows[kept].astype(float), labels[kept]
-    network = fit_network(sample, outcomes, sample, outcomes, 1 + 3 * outcomes)
+@pytest.fixture(scope="module")
+def frames(data, outcomes):
+    return flight_frames(read_tracked_plays(data, pytest.fail), outcomes)
 
-    session = open_network(export_onnx(network, rows.shape[1]))
-    (served,) = session.run(["zero_or_loss"], {"rows": rows})
-    assert served == pytest.approx(network(np, rows)["zero_or_loss"], abs=1e-6)
-    assert served.mean() == pytest.approx(truth.mean(), abs=0.02)
-    assert np.abs(served - truth).mean() < 0.06
+
+@pytest.fixture(scope="module")
+def trained(frames, outcomes):
+    return fit_punts(frames, outcomes)
+
+
+def test_the_papers_own_example_is_a_lost_muff_that_its_label_calls_a_gain(outcomes):
+    clement = outcomes.filter(gameid=2019100606, playid=3010).row(0, named=True)
+    assert (clement["turnover"], clement["ball_lost"], clement["choice"]) == (True, True, None)
+    assert (clement["zero_or_loss"], clement["end_yard_line"]) == (False, 19)
+
+
+def test_a_recovery_that_was_reversed_is_no_turnover(outcomes):
+    assert not outcomes.filter(pl.col("result").is_in(["downed", "fair catch"]))["turnover"].any()
+
+
+def test_a_game_is_in_one_fold_and_its_weights_give_the_true_mix(frames):
+    assert frames.select("gameid", "fold").n_unique() == frames["gameid"].n_unique()
+    punts = frames.unique(["gameid", "playid"])
+    returned = punts.filter(result="return")["weight"].sum() / punts["weight"].sum()
+    assert returned == pytest.approx(0.37, abs=0.03)
+
+
+def test_the_export_matches_the_fit(frames, trained):
+    rows = frames.gather_every(20).with_columns(returner_known=pl.col("frame") % 2)
+    inputs = {"rows": rows.select(PuntRow._fields).to_numpy().astype(np.float32)}
+    [served] = open_network(trained.files[PuntModel.FILE]).run(["heads"], inputs)
+    fitted = np.column_stack(fit_network(frames).heads(rows_of(rows)))
+    np.testing.assert_allclose(served, fitted, atol=1e-4)
 
 
 def test_the_papers_scores_are_matched(trained):
-    scores = trained.card.scores["one_second_before_arrival"]["class_balanced"]
+    scores = trained.card.scores["paper_model"]
     assert scores["accuracy"] > 0.729
     assert scores["balanced_accuracy"] > 0.720
+
+
+@pytest.mark.parametrize(
+    ("moment", "least_auc"),
+    [("one_second_before_arrival", 0.84), ("two_seconds_before_arrival", 0.80)],
+)
+def test_the_live_model_ranks_punts_and_places_returns(trained, moment, least_auc):
+    scores = trained.card.scores[moment]
+    assert scores["zero_or_loss"]["auc"] >= least_auc
+    assert scores["later_games"]["auc"] >= least_auc
+    assert list(scores["returns_below"].values()) == pytest.approx(
+        [0.1, 0.25, 0.5, 0.75, 0.9], abs=0.03
+    )
+    for choice in ("return", "fair_catch", "bail"):
+        assert abs(scores[choice]["bias_yd"]) < 1
 
 
 def test_the_published_chance_is_calibrated_in_every_second_of_the_flight(trained):
     seconds = trained.card.scores["by_second_of_flight"]
     assert [second["from_s"] for second in seconds] == [0, 1, 2, 3, 4]
     for second in seconds:
-        published = second["published"]
+        published = second["zero_or_loss"]
         assert published["mean_chance"] == pytest.approx(published["true_rate"], abs=0.02)
         assert published["calibration_error"] < 0.06
-        assert published["log_loss"] < second["class_balanced"]["log_loss"]
+
+
+def test_the_forecast_before_the_kick_beats_the_base_rate(trained):
+    scores = trained.card.scores["play_by_play"]["zero_or_loss"]
+    assert scores["log_loss"] < scores["base_rate_log_loss"] - 0.02
 
 
 def test_training_rebuilds_the_shipped_model(trained):
-    shipped = load_artifact(SHIPPED, PuntModel.NAME)
     finder = PuntFinder()
     rows = [punt.row for punt in map(finder.observe, simulate_punt("1", "home", 65, 0)) if punt]
-    assert PuntModel(trained).predict(rows) == pytest.approx(
-        PuntModel(shipped).predict(rows), abs=1e-3
+    fresh, shipped = (
+        [model.before_kick(65), *(forecast.outlook for forecast in model.predict(rows))]
+        for model in map(PuntModel, (trained, load_artifact(SHIPPED, PuntModel.NAME)))
     )
-    assert trained.card.settings["games"] == shipped.card.settings["games"]
+    np.testing.assert_allclose(fresh, shipped, rtol=0.01, atol=1e-3)
 
 
 def test_a_missing_file_is_named(tmp_path):
@@ -69,10 +106,9 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_too_few_punts_are_refused(data, tmp_path):
-    source, folder = data / "punts/bdb2022", tmp_path / "punts/bdb2022"
-    folder.mkdir(parents=True)
-    (folder / "plays.csv.gz").write_bytes((source / "plays.csv.gz").read_bytes())
-    name = "tracking2020_punts.parquet"
-    pl.read_parquet(source / name, n_rows=20_000).write_parquet(folder / name)
-    with pytest.raises(InputError, match="training needs 20 of each"):
+    for path in PLAYS, LANDINGS:
+        (tmp_path / path).parent.mkdir(parents=True)
+        (tmp_path / path).write_bytes((data / path).read_bytes())
+    pl.read_parquet(data / TRACKING, n_rows=20_000).write_parquet(tmp_path / TRACKING)
+    with pytest.raises(InputError, match="needs 20 of each"):
         train_punts(tmp_path, pytest.fail)

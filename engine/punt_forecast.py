@@ -1,0 +1,103 @@
+"""The `return_risk` signal: of a punt that is likely next, and of one that is in the air."""
+
+from typing import Any
+
+from engine.events import opponent
+from engine.frames import Frame
+from engine.punts import InFlight
+from engine.rules import REGULATION_PERIODS
+from engine.state import GameState, Setup
+from engine.updates import ReturnRisk
+from models.punt import FlightForecast, PuntModel
+from models.punt_outlook import Outlook
+
+# Where NFL coaches of 2019-22 punted more often than not. It is a rule and not a model, so that
+# which plays have the signal stays the same when a game is scored again by other models.
+_PUNTS_FROM_BY_DISTANCE = {1: 57, 2: 47, 3: 44, 4: 42}
+_PUNTS_FROM_YARDS_TO_GOAL = 39
+_ONE_SCORE = 8
+_LAST_PUNT_ONE_SCORE_DOWN_S = 180
+_LAST_PUNT_FURTHER_DOWN_S = 360
+
+
+def is_punt_likely(state: GameState, setup: Setup) -> bool:
+    ball = state.ball
+    if ball.stage != "scrimmage" or not ball.known or ball.down != 4:
+        return False
+    deficit = -state.lead(ball.attacker)
+    if state.period > REGULATION_PERIODS:
+        keeps_the_ball = deficit > 0 or not setup.rules.has_clock(state.period)
+    else:
+        last_s = _LAST_PUNT_FURTHER_DOWN_S if deficit > _ONE_SCORE else _LAST_PUNT_ONE_SCORE_DOWN_S
+        is_late = state.period == REGULATION_PERIODS and state.clock_s < last_s
+        keeps_the_ball = deficit > 0 and is_late
+    punts_from = _PUNTS_FROM_BY_DISTANCE.get(ball.distance, _PUNTS_FROM_YARDS_TO_GOAL)
+    return ball.yards_to_goal >= punts_from and not keeps_the_ball
+
+
+def risks_before_kick(
+    state: GameState, setup: Setup, model: PuntModel, **at: Any
+) -> list[ReturnRisk]:
+    """One if a punt is likely next, else none."""
+    if not is_punt_likely(state, setup):
+        return []
+    risk = ReturnRisk(
+        **at,
+        **_shown(model.before_kick(state.ball.yards_to_goal)),
+        source="play_by_play",
+        flight="ahead",
+        team=opponent(state.ball.attacker),
+        simulated=False,
+        in_sample=setup.league == "nfl" and setup.season in model.seasons,
+    )
+    return [risk]
+
+
+def risk_in_flight(
+    frame: Frame, punt: InFlight, forecast: FlightForecast, in_sample: bool
+) -> ReturnRisk:
+    row, flight, heads = punt.row, punt.flight, forecast.heads
+    assert frame.ball is not None
+    returner_x = returner_y = None
+    if row.returner_known:
+        x, y = flight.on_field(row.returner_yard_line, row.returner_y)
+        returner_x, returner_y = round(x, 2), round(y, 2)
+    landing_x, landing_y = flight.on_field(heads.landing_yard_line, heads.landing_y)
+    return ReturnRisk(
+        **_shown(forecast.outlook),
+        play=frame.play,
+        period=frame.period,
+        clock_s=frame.clock_s,
+        source="tracking",
+        flight="in_air",
+        team=punt.receiving_team,
+        advice=forecast.advice,
+        frame=frame.frame,
+        flight_s=round(punt.flight_s, 1),
+        lands_in_s=round(heads.lands_in_s, 1),
+        kick_x=flight.kick.x,
+        kick_y=flight.kick.y,
+        ball_x=frame.ball.x,
+        ball_y=frame.ball.y,
+        returner_x=returner_x,
+        returner_y=returner_y,
+        landing_x=round(landing_x, 1) + 0.0,
+        landing_y=round(landing_y, 1) + 0.0,
+        landing_error_yd=round(heads.landing_error_yd, 1),
+        simulated=frame.simulated,
+        in_sample=in_sample and not frame.simulated,
+    )
+
+
+def _shown(outlook: Outlook) -> dict[str, Any]:
+    # Adding zero turns -0.0 into 0.0, and leaves a whole number whole.
+    return {
+        name: round(value, digits) + 0
+        for name, value, digits in zip(Outlook._fields, outlook, _DIGITS, strict=True)
+    }
+
+
+_DIGITS = [
+    None if name.startswith("q") else 1 if name.endswith(("_yard_line", "_s")) else 4
+    for name in Outlook._fields
+]
