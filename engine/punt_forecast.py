@@ -62,6 +62,11 @@ def risk_in_flight(
     if row.returner_known:
         x, y = flight.on_field(row.returner_yard_line, row.returner_y)
         returner_x, returner_y = round(x, 2), round(y, 2)
+    cover = (
+        flight.on_field(row.cover1_x, row.cover1_y),
+        flight.on_field(row.cover2_x, row.cover2_y),
+        flight.on_field(row.cover3_x, row.cover3_y),
+    )
     landing_x, landing_y = flight.on_field(heads.landing_yard_line, heads.landing_y)
     return ReturnRisk(
         **_shown(forecast.outlook),
@@ -81,6 +86,8 @@ def risk_in_flight(
         ball_y=frame.ball.y,
         returner_x=returner_x,
         returner_y=returner_y,
+        cover_x=tuple([round(x, 2) for x, _ in cover]),
+        cover_y=tuple([round(y, 2) for _, y in cover]),
         landing_x=round(landing_x, 1) + 0.0,
         landing_y=round(landing_y, 1) + 0.0,
         landing_error_yd=round(heads.landing_error_yd, 1),

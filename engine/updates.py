@@ -233,6 +233,8 @@ class ReturnRisk(Update, kw_only=True, tag="return_risk"):
     ball_y: float | None = None
     returner_x: float | None = None
     returner_y: float | None = None
+    cover_x: tuple[float, ...] | None = None
+    cover_y: tuple[float, ...] | None = None
     landing_x: float | None = None
     landing_y: float | None = None
     landing_error_yd: float | None = None

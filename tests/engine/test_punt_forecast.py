@@ -54,6 +54,8 @@ class TestInFlight:
             assert (update["ball_x"], update["ball_y"]) == (frame.ball.x, frame.ball.y)
             returner = frame.players[-1]
             assert (update["returner_x"], update["returner_y"]) == (returner.x, returner.y)
+            cover = set(zip(update["cover_x"], update["cover_y"], strict=True))
+            assert len(cover & {(p.x, p.y) for p in frame.players if p.team == "home"}) == 3
             assert update["landing_yard_line"] == pytest.approx(110 - update["landing_x"], abs=0.11)
         late, catch = flying[-10], FRAMES[-1]
         assert hypot(late["landing_x"] - catch.ball.x, late["landing_y"] - catch.ball.y) < 3
@@ -75,6 +77,9 @@ class TestInFlight:
         for place in ("kick", "ball", "returner", "landing"):
             other[f"{place}_x"] = 120 - other[f"{place}_x"]
             other[f"{place}_y"] = FIELD_WIDTH_YD - other[f"{place}_y"]
+        for axis, far_edge in ("cover_x", 120), ("cover_y", FIELD_WIDTH_YD):
+            turned_back = [far_edge - place for place in other.pop(axis)]
+            assert turned_back == pytest.approx(one.pop(axis), abs=0.02)
         assert other == pytest.approx(one, abs=0.11)
 
     @pytest.mark.parametrize(
@@ -238,7 +243,8 @@ class TestFormat1:
         )
         assert len(self.released) > 8
         for old in map(value_of, self.released):
-            assert own[old["frame"]] == pytest.approx(shipped[old["frame"]] | old, abs=2e-4)
+            risk = pytest.approx(old["zero_or_loss"], abs=2e-4)
+            assert own[old["frame"]] == shipped[old["frame"]] | old | {"zero_or_loss": risk}
 
     def test_a_stored_update_is_still_read(self):
         [update] = as_updates(self.released[:1])
