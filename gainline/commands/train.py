@@ -87,7 +87,7 @@ def _runs(options: Namespace) -> Artifact:
 
 
 def _punts(options: Namespace) -> Artifact:
-    from training.punts import train_punts
+    from training.punts.model import train_punts
 
     if options.data is None:
         raise UserError("the punt model needs --data DIR, with the Big Data Bowl's files in punts/")

@@ -9,10 +9,10 @@ from models.punt_features import PuntRow
 from models.runtime import open_network
 from replay.files import InputError
 from replay.punt_simulator import simulate_punt
-from training.punt_flights import TRACKING, flight_frames, read_tracked_plays, rows_of
-from training.punt_network import fit_network
-from training.punt_outcomes import LANDINGS, PLAYS, read_outcomes
-from training.punts import fit_punts, train_punts
+from training.punts.flights import TRACKING, flight_frames, read_tracked_plays, rows_of
+from training.punts.model import fit_punts, train_punts
+from training.punts.network import fit_network
+from training.punts.outcomes import LANDINGS, PLAYS, read_outcomes
 
 
 @pytest.fixture(scope="module")

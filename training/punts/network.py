@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from engine.frames import FRAMES_PER_S
 from models.punt_features import COVER_MEN, FIELD_WIDTH_YD, PuntRow
 from models.punt_outlook import Floats, Heads, return_level
-from training.punt_flights import rows_of
+from training.punts.flights import rows_of
 
 LANDING_STAGES_S = (0.0, 0.9, 1.8, 2.7, 3.6, 4.5)
 OUTCOME_STAGES_S = (0.0, 2.25, 4.5)

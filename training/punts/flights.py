@@ -14,7 +14,7 @@ from models.punt_outlook import Floats
 from replay.files import InputError, Report
 from replay.tables import open_table
 from replay.tracking import TrackedPlay, read_tracking
-from training.punt_outcomes import FOLDS, IS_RETURNABLE, KEY, with_folds
+from training.punts.outcomes import FOLDS, IS_RETURNABLE, KEY, with_folds
 
 Tracking = dict[tuple[int, int], TrackedPlay]
 

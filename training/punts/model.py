@@ -13,11 +13,11 @@ from models.punt_features import PuntRow
 from models.punt_outlook import CHOICES, RESIDUAL_LEVELS, Outlook, advised, in_flight, return_level
 from replay.files import Report
 from training.export import export_onnx
-from training.punt_flights import flight_frames, outcome_weights, read_tracked_plays, rows_of
-from training.punt_network import PuntNetwork, fit_network
-from training.punt_outcomes import FOLDS, read_outcomes, with_folds
-from training.punt_scores import before_kick_scores, flight_scores, with_said
-from training.punt_tables import fit_tables
+from training.punts.flights import flight_frames, outcome_weights, read_tracked_plays, rows_of
+from training.punts.network import PuntNetwork, fit_network
+from training.punts.outcomes import FOLDS, read_outcomes, with_folds
+from training.punts.scores import before_kick_scores, flight_scores, with_said
+from training.punts.tables import fit_tables
 
 
 def train_punts(data: Path, report: Report) -> Artifact:

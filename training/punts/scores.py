@@ -8,9 +8,15 @@ from sklearn import metrics
 
 from engine.frames import FRAMES_PER_S
 from models.punt_outlook import CHOICES, QUANTILES, Outlook
-from training.punt_classifiers import PAPER_FEATURES, PAPER_MODEL, call_scores, out_of_fold, rounded
-from training.punt_flights import IS_DECISION_FRAME
-from training.punt_outcomes import IS_RETURNABLE, KEY
+from training.punts.classifiers import (
+    PAPER_FEATURES,
+    PAPER_MODEL,
+    call_scores,
+    out_of_fold,
+    rounded,
+)
+from training.punts.flights import IS_DECISION_FRAME
+from training.punts.outcomes import IS_RETURNABLE, KEY
 
 _CALIBRATION_BINS = 5
 _LAST_SCORED_SECOND = 4
