@@ -124,6 +124,11 @@ class LogRow(Fact, frozen=True, kw_only=True):
         """False for a row that changes no number."""
         return True
 
+    @property
+    def points(self) -> int | None:
+        """Both sides' together, after the play."""
+        return None
+
 
 class Play(LogRow, frozen=True, kw_only=True, tag="play"):
     """One row of the play log. Send it again with a later `revision` to correct it."""
@@ -144,6 +149,10 @@ class Play(LogRow, frozen=True, kw_only=True, tag="play"):
     @property
     def is_step(self) -> bool:
         return self.kind != "note"
+
+    @property
+    def points(self) -> int | None:
+        return self.after.home_score + self.after.away_score if self.after else None
 
     def __post_init__(self) -> None:
         Fact.__post_init__(self)

@@ -69,29 +69,29 @@ def college_rules(season: int) -> Rules:
         overtime_timeouts=1,
         ties_stand=season < 1996,
         plays_overtime=season >= 1996,
-        kickoff_yards_to_goal=_in_force(_COLLEGE_KICKOFF_YARDS_TO_GOAL, season),
-        touchback_yards_to_goal=_in_force(_COLLEGE_TOUCHBACK_YARDS_TO_GOAL, season),
-        fair_catch_is_touchback=_in_force(_COLLEGE_FAIR_CATCH_IS_TOUCHBACK, season),
-        must_go_for_two_from=_in_force(_COLLEGE_MUST_GO_FOR_TWO_FROM, season),
-        tries_only_from=_in_force(_COLLEGE_TRIES_ONLY_FROM, season),
-        last_new_timeout_in=_in_force(_COLLEGE_LAST_NEW_TIMEOUT_IN, season),
+        kickoff_yards_to_goal=in_force(_COLLEGE_KICKOFF_YARDS_TO_GOAL, season),
+        touchback_yards_to_goal=in_force(_COLLEGE_TOUCHBACK_YARDS_TO_GOAL, season),
+        fair_catch_is_touchback=in_force(_COLLEGE_FAIR_CATCH_IS_TOUCHBACK, season),
+        must_go_for_two_from=in_force(_COLLEGE_MUST_GO_FOR_TWO_FROM, season),
+        tries_only_from=in_force(_COLLEGE_TRIES_ONLY_FROM, season),
+        last_new_timeout_in=in_force(_COLLEGE_LAST_NEW_TIMEOUT_IN, season),
     )
 
 
 @cache
 def nfl_rules(season: int, postseason: bool) -> Rules:
     return Rules(
-        overtime=_in_force(_POSTSEASON_OVERTIME if postseason else _OVERTIME, season),
-        overtime_s=PERIOD_S if postseason else _in_force(_OVERTIME_S, season),
+        overtime=in_force(_POSTSEASON_OVERTIME if postseason else _OVERTIME, season),
+        overtime_s=PERIOD_S if postseason else in_force(_OVERTIME_S, season),
         overtime_timeouts=3 if postseason else 2,
         ties_stand=not postseason,
-        kickoff_yards_to_goal=_in_force(_KICKOFF_YARDS_TO_GOAL, season),
-        touchback_yards_to_goal=_in_force(_TOUCHBACK_YARDS_TO_GOAL, season),
-        fair_catch_is_touchback=_in_force(_FAIR_CATCH_IS_TOUCHBACK, season),
+        kickoff_yards_to_goal=in_force(_KICKOFF_YARDS_TO_GOAL, season),
+        touchback_yards_to_goal=in_force(_TOUCHBACK_YARDS_TO_GOAL, season),
+        fair_catch_is_touchback=in_force(_FAIR_CATCH_IS_TOUCHBACK, season),
     )
 
 
-def _in_force(table: dict[int, Value], season: int) -> Value:
+def in_force(table: dict[int, Value], season: int) -> Value:
     return table[max(first for first in table if first <= season)]
 
 

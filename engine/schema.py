@@ -6,16 +6,24 @@ import msgspec
 
 from engine.events import FootballEvent
 from engine.frames import Frame
+from engine.rugby.events import RugbyEvent
+from engine.rugby.updates import RugbyUpdate
 from engine.updates import AnyUpdate
 
-SCHEMA_TYPES: dict[str, Any] = {"event": FootballEvent, "frame": Frame, "update": AnyUpdate}
+# Each has one type for each sport that uses it.
+SCHEMA_TYPES: dict[str, tuple[Any, ...]] = {
+    "event": (FootballEvent, RugbyEvent),
+    "frame": (Frame,),
+    "update": (AnyUpdate, RugbyUpdate),
+}
 
 
 def json_schema(name: str) -> dict[str, Any]:
-    schema = msgspec.json.schema(SCHEMA_TYPES[name])
+    sports, definitions = msgspec.json.schema_components(SCHEMA_TYPES[name])
+    schema = (sports[0] if len(sports) == 1 else {"anyOf": sports}) | {"$defs": definitions}
     if name == "update":
         # An update always has every field; the defaults only serve the code that builds it.
-        for definition in schema["$defs"].values():
+        for definition in definitions.values():
             definition["required"] = list(definition["properties"])
             for field in definition["properties"].values():
                 field.pop("default", None)

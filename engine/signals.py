@@ -27,7 +27,7 @@ from engine.updates import (
 from models.bundle import Models
 from models.football import FootballModel, Forecast
 
-_DECIDED_CHANCE = 0.99
+DECIDED_CHANCE = 0.99
 
 
 class Moment(TypedDict):
@@ -78,7 +78,7 @@ def _awaits_review(scored: ScoredStep) -> bool:
     """A play that would decide the game does not count until the officials have ruled on it."""
     if "under_review" not in scored.step.flags or scored.after is None:
         return False
-    return max(scored.after.forecast.win, scored.after.forecast.lose) > _DECIDED_CHANCE
+    return max(scored.after.forecast.win, scored.after.forecast.lose) > DECIDED_CHANCE
 
 
 def _moment(step: Step, rules: Rules) -> Moment:
@@ -140,7 +140,7 @@ def _win_probability(
         away=after.away,
         tie=after.tie,
         before=before,
-        added=_rounded(after.home - before.home, 4),
+        added=rounded(after.home - before.home, 4),
         prior=scored.setup.prior,
         in_sample=in_sample,
     )
@@ -168,12 +168,12 @@ def _scoreline(state: GameState, outlook: Outlook | None, at: Moment) -> Scoreli
             mean, q10, q50, q90 = -mean, -q90, -q50, -q10
     return Scoreline(
         **at,
-        mean=_rounded(mean, 2),
+        mean=rounded(mean, 2),
         q10=q10,
         q50=q50,
         q90=q90,
-        home_expected=_rounded((total + mean) / 2, 2),
-        away_expected=_rounded((total - mean) / 2, 2),
+        home_expected=rounded((total + mean) / 2, 2),
+        away_expected=rounded((total - mean) / 2, 2),
     )
 
 
@@ -192,8 +192,8 @@ def _ex_try_set(scored: ScoredStep, at: Moment, try_points: float) -> ExTrySet:
         team=ball.attacker,
         value=value,
         next_play=next_play,
-        expected_points=_rounded(_expected_points(scored.after, ball.attacker), 3),
-        points_added=_rounded(_points_added(step, before, after, try_points), 3),
+        expected_points=rounded(_expected_points(scored.after, ball.attacker), 3),
+        points_added=rounded(_points_added(step, before, after, try_points), 3),
         points_added_by=by,
     )
 
@@ -230,20 +230,20 @@ def _set_momentum(scored: ScoredStep, football: FootballModel) -> float | None:
         return None
     setup = scored.setup
     baseline = football.set_baseline(setup.season, setup.total, state.ball.down, start)
-    return _rounded(forecast.touchdown_on_drive - baseline, 4)
+    return rounded(forecast.touchdown_on_drive - baseline, 4)
 
 
 def _gain(scored: ScoredStep, at: Moment) -> Gain:
     step, play = scored.step, scored.step.play
     gain = Gain(**at)
     if forecast := _at_known_spot(step.after, scored.after):
-        gain.team, gain.mean = step.after.ball.attacker, _rounded(forecast.gain_mean, 2)
+        gain.team, gain.mean = step.after.ball.attacker, rounded(forecast.gain_mean, 2)
         gain.q10, gain.q25, gain.q50, gain.q75, gain.q90 = forecast.gain_quantiles
         gain.loss, gain.first_down = forecast.gain_loss, forecast.gain_first_down
     if play and play.kind in ("run", "pass") and play.yards is not None:
         at_snap = _at_known_spot(step.before, scored.before)
         gain.last_yards = play.yards
-        gain.last_percentile = _rounded(at_snap.percentile, 1) if at_snap else None
+        gain.last_percentile = rounded(at_snap.percentile, 1) if at_snap else None
     return gain
 
 
@@ -278,6 +278,6 @@ def _at_known_spot(state: GameState, outlook: Outlook | None) -> Forecast | None
     return outlook.forecast if outlook and from_scrimmage else None
 
 
-def _rounded(value: float, digits: int) -> float:
+def rounded(value: float, digits: int) -> float:
     # Adding zero turns -0.0 into 0.0, which is what a caption should show.
     return round(value, digits) + 0.0

@@ -7,6 +7,8 @@ from engine.editable_log import EditableLog
 from engine.events import FeedEvent
 from engine.football import football_entries
 from engine.play_log import PlayLog
+from engine.rugby.log import MatchLog
+from engine.rugby.signals import rugby_entries
 from engine.timeline import Entry
 from models.bundle import Models
 
@@ -19,4 +21,4 @@ class Sport(NamedTuple):
 
 
 FOOTBALL = Sport(PlayLog, football_entries)
-SPORT_OF_LEAGUE = {"nfl": FOOTBALL, "cfb": FOOTBALL}
+SPORT_OF_LEAGUE = {"nfl": FOOTBALL, "cfb": FOOTBALL, "nrl": Sport(MatchLog, rugby_entries)}

@@ -1,5 +1,6 @@
 """What Gainline publishes. The JSON Schema is generated from these."""
 
+from collections.abc import Iterable
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -242,6 +243,11 @@ class ReturnRisk(Update, kw_only=True, tag="return_risk"):
     in_sample: bool
 
 
+def name_signals(types: Iterable[type[Update]]) -> None:
+    for each in types:
+        each.signal = str(each.__struct_config__.tag)
+
+
 AnyUpdate = (
     State
     | WinProbability
@@ -255,6 +261,5 @@ AnyUpdate = (
     | ReturnRisk
 )
 SIGNAL_TYPES: tuple[type[Update], ...] = AnyUpdate.__args__
-for _type in SIGNAL_TYPES:
-    _type.signal = str(_type.__struct_config__.tag)
+name_signals(SIGNAL_TYPES)
 SIGNALS = tuple(each.signal for each in SIGNAL_TYPES)

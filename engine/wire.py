@@ -8,10 +8,12 @@ import msgspec
 
 from engine.events import FeedEvent, FootballEvent
 from engine.frames import Frame
+from engine.rugby.events import RugbyEvent
 
 FEED_PREFIX = "gainline/feed/"
 TRACK_PREFIX = "gainline/track/"
-LEAGUES = ("nfl", "cfb")
+_EVENTS = {"nfl": FootballEvent, "cfb": FootballEvent, "nrl": RugbyEvent}
+LEAGUES = tuple(_EVENTS)
 # A frame of 22 players takes about 2 kB.
 MAX_MESSAGE_BYTES = 64 * 1024
 # No separator, wildcard or hash tag of MQTT or Redis, so an id stays text in every topic and key.
@@ -19,7 +21,7 @@ _GAME_ID = re.compile(r"[A-Za-z0-9_.\-]{1,64}")
 
 Event = FeedEvent | Frame
 
-_feed_decoder = msgspec.json.Decoder(FootballEvent)
+_feed_decoders = {league: msgspec.json.Decoder(events) for league, events in _EVENTS.items()}
 _frame_decoder = msgspec.json.Decoder(Frame)
 encode = msgspec.json.Encoder().encode
 
@@ -49,18 +51,20 @@ def decode(topic: str, payload: bytes) -> tuple[GameKey, Event]:
     key = _key_in(topic)
     if len(payload) > MAX_MESSAGE_BYTES:
         raise RefusedError(f"the message is over the limit of {MAX_MESSAGE_BYTES} bytes")
+    if key.league == "nrl" and topic.startswith(TRACK_PREFIX):
+        raise RefusedError("tracking frames are for football: send rugby league's tackles as plays")
     try:
         if topic.startswith(TRACK_PREFIX):
             return key, _frame_decoder.decode(payload)
-        return key, decode_fact(payload)
+        return key, decode_fact(payload, key.league)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise RefusedError(str(error)[:500]) from error
     except RecursionError as error:
         raise RefusedError("the message is nested too deeply") from error
 
 
-def decode_fact(payload: bytes) -> FeedEvent:
-    fact: FeedEvent = _feed_decoder.decode(payload)
+def decode_fact(payload: bytes, league: str = "nfl") -> FeedEvent:
+    fact: FeedEvent = _feed_decoders[league].decode(payload)
     return fact
 
 

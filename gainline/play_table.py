@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from engine.updates import ReturnRisk, SideForm, Update
+from gainline.rugby.columns import rugby_frame
 
 _TEXT, _WHOLE, _NUMBER, _TRUTH = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 _QUANTILES = {name: (name, _WHOLE) for name in ("q10", "q25", "q50", "q75", "q90")}
@@ -122,14 +123,16 @@ def signal_values(signals: Mapping[str, Update], names: Iterable[str]) -> Iterat
 
 def play_frame(plays: Plays) -> pl.DataFrame:
     frames = [
-        pl.DataFrame(
+        rugby_frame(game, plays.in_order(game))
+        if game[0] == "nrl"
+        else pl.DataFrame(
             [(*game, play, *signal_values(each, _COLUMNS)) for play, each in plays.in_order(game)],
             schema=_SCHEMA,
             orient="row",
         )
         for game in plays.games
     ]
-    return pl.concat(frames) if frames else pl.DataFrame(schema=_SCHEMA)
+    return pl.concat(frames, how="diagonal") if frames else pl.DataFrame(schema=_SCHEMA)
 
 
 def signal_schema(names: Iterable[str]) -> dict[str, pl.DataType]:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from textwrap import shorten
 
-from engine.updates import ReturnRisk, State, Update, WinProbability
+from engine.rugby.updates import AnyState
+from engine.updates import ReturnRisk, Update, WinProbability
 from gainline import wording
 from gainline.console import printable
 from gainline.play_table import Plays, Signals
+from gainline.rugby.summary import tackle_lines
 
 IN_SAMPLE_NOTE = "the models were trained on this game's season, so its numbers are in sample"
 _SWINGS_SHOWN = 5
@@ -16,13 +18,13 @@ class Summary:
     def __init__(self, *, live: bool) -> None:
         self._live = live
         self._plays = Plays()
-        self._present: dict[tuple[str, str], State] = {}
+        self._present: dict[tuple[str, str], AnyState] = {}
 
     def add(self, updates: Sequence[Update]) -> None:
         self._plays.add(updates)
         for update in updates:
             game = update.league, update.game
-            if isinstance(update, State) and update.current:
+            if isinstance(update, AnyState) and update.current:
                 self._present[game] = update
             elif self._live and isinstance(update, WinProbability) and update.current:
                 print(
@@ -40,7 +42,7 @@ class Summary:
             if len(self._plays.games) <= 3:
                 _print_swings([signals for signals in plays if "state" in signals])
                 _print_punts([signals for signals in plays if ReturnRisk.signal in signals])
-                print()
+                print(*tackle_lines(plays), sep="\n")
         if seen := sum(state.in_sample for state in self._present.values()):
             several = len(self._present) > 1
             print(f"Note: {f'for {seen} of these, ' * several}{IN_SAMPLE_NOTE}.")

@@ -2,14 +2,16 @@
 
 from typing import get_args
 
+from engine.rugby.updates import AnyState, RugbyState
 from engine.updates import Decision, State, Update, WinProbability, YardsForecast
 from gainline.console import printable
+from gainline.rugby import wording as rugby
 from models.lookahead import Choice
 
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
 
 
-def team(state: State, side: str | None) -> str:
+def team(state: AnyState, side: str | None) -> str:
     name = state.home_team if side == "home" else state.away_team
     return printable(name or str(side).title())
 
@@ -17,30 +19,38 @@ def team(state: State, side: str | None) -> str:
 def clock(update: Update) -> str:
     if update.period is None:
         return ""
+    if update.league == "nrl":
+        return _with_clock(rugby.period_name(update.period), update.clock_s)
     overtime = update.overtime if isinstance(update, State) else None
     return period_clock(update.period, update.clock_s, overtime or 1)
 
 
 def period_clock(period: int, clock_s: float | None, overtime: int = 1) -> str:
     name = f"Q{period}" if period <= 4 else f"{overtime}OT" if overtime > 1 else "OT"
+    return _with_clock(name, clock_s)
+
+
+def _with_clock(name: str, clock_s: float | None) -> str:
     if clock_s is None:
         return name
     minutes, seconds = divmod(int(clock_s), 60)
     return f"{name} {minutes:2d}:{seconds:02d}"
 
 
-def score(state: State) -> str:
+def score(state: AnyState) -> str:
     return f"{team(state, 'away')} {state.away_score}, {team(state, 'home')} {state.home_score}"
 
 
-def lead(state: State, home_margin: int) -> str:
+def lead(state: AnyState, home_margin: int) -> str:
     leader = team(state, "home" if home_margin > 0 else "away")
     return f"{leader} by {abs(home_margin)}" if home_margin else "a tie"
 
 
-def situation(state: State) -> str:
+def situation(state: AnyState) -> str:
     if state.status != "in_progress":
         return state.status
+    if isinstance(state, RugbyState):
+        return rugby.situation(state, team(state, state.possession))
     if state.phase is None:
         return "plays are missing"
     side = team(state, state.possession)
@@ -79,7 +89,7 @@ def percent(chance: float) -> str:
     return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
-def favourite(state: State, chances: WinProbability) -> str:
+def favourite(state: AnyState, chances: WinProbability) -> str:
     best = max(("home", "away", "tie"), key=lambda side: getattr(chances, side))
     return f"{'Tie' if best == 'tie' else team(state, best)} {percent(getattr(chances, best))}"
 
@@ -91,7 +101,7 @@ def yards(forecast: YardsForecast) -> str:
     return f"{forecast.mean:.1f} yd ({spread}), first down {percent(forecast.first_down)}"
 
 
-def play_line(state: State, chances: WinProbability) -> str:
+def play_line(state: AnyState, chances: WinProbability) -> str:
     return (
         f"{clock(state):<9} {score(state):<16} {situation(state):<28} {favourite(state, chances)}"
     )

@@ -18,13 +18,21 @@ from models.football import NAME_OF_LEAGUE, FootballModel
 from models.punt import PuntModel
 from models.ratings import dated
 from models.ratings.dated import DatedRatings, try_ratings
+from models.rugby.model import RugbyModel
+from models.rugby.trial import try_rugby
 from models.run_forecast import RunModel
 from models.trials import try_football, try_punt, try_runs
 
 Model = TypeVar("Model")
 
 _RATINGS = {league: dated.artifact_name(league) for league in dated.LEAGUES}
-_NAMES = (*NAME_OF_LEAGUE.values(), RunModel.NAME, PuntModel.NAME, *_RATINGS.values())
+_NAMES = (
+    *NAME_OF_LEAGUE.values(),
+    RunModel.NAME,
+    PuntModel.NAME,
+    RugbyModel.NAME,
+    *_RATINGS.values(),
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Models:
     football: Mapping[str, FootballModel]
     runs: RunModel
     punt: PuntModel
+    rugby: RugbyModel
     # Changes whenever any model's files do.
     id: str
     # By league.
@@ -78,7 +87,8 @@ def load_models(folder: Path | None = None, *fresh: Artifact) -> Models:
     digests = "".join(d for each in artifacts.values() for d in each.card.sha256.values())
     punt = opened(PuntModel.NAME, PuntModel, try_punt)
     ratings = {league: opened(name, DatedRatings, try_ratings) for league, name in _RATINGS.items()}
-    return Models(football, runs, punt, _short_digest(digests), ratings)
+    rugby = opened(RugbyModel.NAME, RugbyModel, try_rugby)
+    return Models(football, runs, punt, rugby, _short_digest(digests), ratings)
 
 
 def _short_digest(text: str) -> str:

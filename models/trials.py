@@ -34,11 +34,11 @@ def try_football(model: FootballModel, runs: RunModel) -> None:
         _WIDTHS,
         strict=True,
     ):
-        _require_chances(name, chances, width)
+        require_chances(name, chances, width)
     options = [
         each for advice in advise(positions, model, runs) for each in advice.options.values()
     ]
-    _require_chances("decision", np.array([option.chances for option in options]), 3)
+    require_chances("decision", np.array([option.chances for option in options]), 3)
     for season in seasons:
         model.set_baseline(season, 50, 4, 99)
 
@@ -47,7 +47,7 @@ def try_runs(model: RunModel) -> None:
     for distance, spot in ((1, 1), (99, 99)):
         if not np.isfinite(model.forecast(4, distance, spot)).all():
             raise ArtifactError("its forecast holds no number")
-        _require_chances("run", model.in_full(4, distance, spot)[1][None], 199)
+        require_chances("run", model.in_full(4, distance, spot)[1][None], 199)
 
 
 def try_punt(model: PuntModel) -> None:
@@ -56,10 +56,10 @@ def try_punt(model: PuntModel) -> None:
     if not (np.isfinite(outlooks).all() and np.isfinite(tracked.heads).all()):
         raise ArtifactError("its forecast holds no number")
     chances = np.array([(each.zero_or_loss, each.turnover) for each in outlooks]).ravel()
-    _require_chances("return", np.column_stack((chances, 1 - chances)), 2)
+    require_chances("return", np.column_stack((chances, 1 - chances)), 2)
 
 
-def _require_chances(name: str, chances: Any, width: int) -> None:
+def require_chances(name: str, chances: Any, width: int) -> None:
     is_whole = np.allclose(chances.sum(axis=1), 1, atol=0.01) and chances.min() > -1e-6
     if chances.shape[1] != width or not is_whole:
         raise ArtifactError(f"its {name} forecast is not {width} chances that add to 1")

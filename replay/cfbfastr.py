@@ -63,7 +63,7 @@ def is_cfbfastr(table: Table) -> bool:
     return len(names & table.columns.keys()) > 1
 
 
-class CollegePlayByPlay(GameTable):
+class CollegePlayByPlay(GameTable[GameDocument]):
     LEAGUE = "cfb"
 
     def __init__(self, table: Table, report: Report) -> None:

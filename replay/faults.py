@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from engine.events import FeedEvent, Play
 from engine.frames import Frame
+from engine.rugby.events import RugbyPlay
 from engine.wire import GameKey
 from replay.files import InputError
 from replay.script import Cue, Script, game_by_game
@@ -79,8 +80,11 @@ def _out_of_turn(cues: Iterable[Cue], kinds: frozenset[str], random: Random) -> 
     yield from release(float("inf"))
 
 
-def _misreported(event: FeedEvent, random: Random) -> Play | None:
+def _misreported(event: FeedEvent, random: Random) -> Play | RugbyPlay | None:
     """The play with the ball spotted wrongly."""
+    if isinstance(event, RugbyPlay) and event.x is not None:
+        x = min(max(event.x + random.choice(_WRONG_BY_YARDS), 1), 99)
+        return replace(event, x=x, text=_EDIT_LABEL)
     if not (isinstance(event, Play) and event.after and event.after.yards_to_goal):
         return None
     spot = min(max(event.after.yards_to_goal - random.choice(_WRONG_BY_YARDS), 1), 99)

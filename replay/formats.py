@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 from replay.archives import Member, Unpacker
 from replay.cfbfastr import CollegePlayByPlay, is_cfbfastr
@@ -12,6 +13,9 @@ from replay.listing import Listing, list_document
 from replay.messages import is_messages, read_messages
 from replay.nflscrapr import ScrapedPlayByPlay, is_nflscrapr
 from replay.nflverse import PlayByPlay, is_play_by_play
+from replay.rugby.documents import is_rugby_json, list_matches
+from replay.rugby.league_export import LeagueExport, is_league_export
+from replay.rugby.tackle_table import TackleTable, is_tackle_table
 from replay.script import Script
 from replay.tables import Table, open_table
 from replay.tracking import is_tracking
@@ -27,10 +31,12 @@ _DOCUMENTS: list[tuple[Callable[[bytes], bool], _DocumentReader]] = [
     (is_espn_summary, read_summary),
     (is_sportradar, read_play_by_play),
 ]
-_TABLES: list[tuple[Callable[[Table], bool], Callable[[Table, Report], GameTable]]] = [
+_TABLES: list[tuple[Callable[[Table], bool], Callable[[Table, Report], GameTable[Any]]]] = [
     (is_cfbfastr, CollegePlayByPlay),
     (is_nflscrapr, ScrapedPlayByPlay),
     (is_play_by_play, PlayByPlay),
+    (is_league_export, LeagueExport),
+    (is_tackle_table, TackleTable),
 ]
 _NAMES_SHOWN = 3
 
@@ -74,10 +80,12 @@ def _contents(member: Member, games: Collection[str], report: Report) -> Content
             return [] if skip else [_document(member, read, report)]
     if is_messages(content):
         return read_messages(path, content, games, report)
+    if is_rugby_json(content):
+        return list_matches(path, content, games, report)
     if content[:100].removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"[")):
         raise UnknownFormatError(
-            f"{path} is JSON, but not an ESPN summary, Sportradar play-by-play, or one "
-            '{"topic", "payload"} object a line'
+            f"{path} is JSON, but not an ESPN summary, Sportradar play-by-play, a match of "
+            'Champion Data or nrl.com, or one {"topic", "payload"} object a line'
         )
     table = open_table(path, content)
     if is_tracking(table):
@@ -86,8 +94,9 @@ def _contents(member: Member, games: Collection[str], report: Report) -> Content
         if has_layout(table):
             return list(games_of(table, report).listings())
     raise UnknownFormatError(
-        f"{path} is not play-by-play of nflverse, nflscrapR or cfbfastR, Big Data Bowl tracking "
-        f"or Gainline messages. Its columns begin: {', '.join(list(table.columns)[:6])}"
+        f"{path} is not play-by-play of nflverse, nflscrapR or cfbfastR, Big Data Bowl tracking, "
+        "rugby league tackles or Gainline messages. "
+        f"Its columns begin: {', '.join(list(table.columns)[:6])}"
     )
 
 

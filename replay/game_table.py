@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 import polars as pl
@@ -14,7 +14,9 @@ import polars as pl
 from engine.wire import GameKey, RefusedError, game_key
 from replay.files import InputError, Report
 from replay.listing import Listing
-from streams.documents import GameDocument
+from streams.documents import GameDocument, MatchDocument
+
+Document = TypeVar("Document", GameDocument, MatchDocument)
 
 
 def usual_value(records: list[Any], name: str) -> Any:
@@ -23,7 +25,7 @@ def usual_value(records: list[Any], name: str) -> Any:
     return next((value for value, _ in counts.most_common() if value is not None), None)
 
 
-class GameTable(ABC):
+class GameTable(ABC, Generic[Document]):
     """Each game is turned into events only when it is asked for."""
 
     LEAGUE: ClassVar[str]
@@ -56,12 +58,12 @@ class GameTable(ABC):
                 self.kickoff_s(game_id),
             )
 
-    def games(self) -> Iterator[GameDocument]:
+    def games(self) -> Iterator[Document]:
         for game_id in self._games:
             if game := self.game(game_id):
                 yield game
 
-    def game(self, game_id: str) -> GameDocument | None:
+    def game(self, game_id: str) -> Document | None:
         def report(problem: str) -> None:
             self._report(f"{self._path}, game {game_id}: {problem}")
 
@@ -74,4 +76,4 @@ class GameTable(ABC):
             return None
 
     @abstractmethod
-    def _read(self, key: GameKey, records: list[Any], report: Report) -> GameDocument: ...
+    def _read(self, key: GameKey, records: list[Any], report: Report) -> Document: ...

@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from engine.events import Play
 from engine.frames import FRAMES_PER_S, Frame
 from engine.wire import Event, GameKey, RefusedError, decode, encode, topic_for
 from replay.files import Report
 from replay.script import Cue, Script, play_gap_s, stamp_gap_s
+from streams.documents import AnyPlay
 from streams.recorder import Line
 
 _decoder = msgspec.json.Decoder(Line)
@@ -40,7 +40,7 @@ def _cues(path: Path, content: bytes, games: Collection[str], report: Report) ->
     due_s, arrived_s = 0.0, None
     # Without arrival times each game keeps its own clock, and the file moves at the fastest.
     game_due_s: dict[GameKey, float] = {}
-    latest_play: dict[GameKey, Play] = {}
+    latest_play: dict[GameKey, AnyPlay] = {}
     runs_of: dict[GameKey, dict[str, int]] = {}
     run_number: dict[GameKey, int] = {}
     for number, text in enumerate(content.removeprefix(BOM_UTF8).splitlines(), 1):
@@ -65,7 +65,7 @@ def _cues(path: Path, content: bytes, games: Collection[str], report: Report) ->
         else:
             gap_s = 1 / FRAMES_PER_S if isinstance(event, Frame) else 0.0
             previous = latest_play.get(key)
-            if isinstance(event, Play) and (previous is None or event.order > previous.order):
+            if isinstance(event, AnyPlay) and (previous is None or event.order > previous.order):
                 latest_play[key], gap_s = event, play_gap_s(previous, event) if previous else 0
             game_due_s[key] = game_due_s.get(key, due_s) + gap_s
             due_s = max(due_s, game_due_s[key])

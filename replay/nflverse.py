@@ -74,7 +74,7 @@ def is_play_by_play(table: Table) -> bool:
     return sum(name in table.columns for name in REQUIRED) > len(REQUIRED) // 2
 
 
-class PlayByPlay(GameTable):
+class PlayByPlay(GameTable[GameDocument]):
     LEAGUE = "nfl"
 
     def __init__(self, table: Table, report: Report) -> None:

@@ -1,4 +1,4 @@
-"""The sample games that ship with Gainline: real plays, with simulated tracking for their punts."""
+"""The sample games: real football with simulated tracking, and a simulated rugby league match."""
 
 from functools import partial
 from pathlib import Path
@@ -8,10 +8,13 @@ from engine.events import GameInfo, GameStatus, Play
 from engine.frames import Frame
 from engine.wire import GameKey, decode_fact
 from replay.punt_simulator import simulate_punt
+from replay.rugby.simulated_match import SimulatedMatch
 from replay.script import Script, game_cues
-from streams.documents import GameDocument
+from streams.documents import GameDocument, MatchDocument
 
 SAMPLES_FOLDER = Path(__file__).parent / "sample_games"
+# It gives a close match, with a sin bin.
+_RUGBY_SEED = 7
 
 
 class _SimulatedPunt(NamedTuple):
@@ -43,6 +46,17 @@ def sample_scripts() -> list[Script]:
         length = len(game.events()) + sum(len(punt.frames()) for punt in punts.values())
         scripts.append(Script([key], length, partial(game_cues, game, punts)))
     return scripts
+
+
+def sample_match() -> MatchDocument:
+    """Its clubs are made up too, so that nobody takes it for a real result."""
+    info = GameInfo(revision=0, home_team="Sim Reds", away_team="Sim Blues", season=2025)
+    return SimulatedMatch("simulated-nrl", info, _RUGBY_SEED).document
+
+
+def rugby_sample_script() -> Script:
+    match = sample_match()
+    return Script([match.key], len(match.events()), partial(game_cues, match, {}))
 
 
 def _punts(game: GameDocument) -> dict[str, _SimulatedPunt]:

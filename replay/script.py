@@ -8,12 +8,14 @@ from typing import NamedTuple, Protocol
 import msgspec
 from msgspec.structs import replace
 
-from engine.events import Name, Play
+from engine.events import Name
 from engine.frames import FRAMES_PER_S, Frame
+from engine.rugby.events import RugbyPlay
+from engine.rugby.rules import elapsed_s
 from engine.rules import PERIOD_S
 from engine.wire import Event, GameKey
 from replay.files import InputError
-from streams.documents import GameDocument
+from streams.documents import AnyDocument, AnyPlay
 
 # A longer gap between two stamps is a wrong stamp or a suspended game. Nobody wants to wait it out.
 _LONGEST_GAP_S = 1800
@@ -44,12 +46,13 @@ class Tracked(Protocol):
     def frames(self) -> list[Frame]: ...
 
 
-def game_cues(game: GameDocument, tracking: Mapping[str, Tracked]) -> Iterator[Cue]:
+def game_cues(game: AnyDocument, tracking: Mapping[str, Tracked]) -> Iterator[Cue]:
     """Paced by timestamps, else by the game clock. As when live, a play follows its frames."""
     key = game.key
     yield Cue(0, key, game.info)
     snap_s = done_s = 0.0
-    for previous, play in zip([None, *game.plays], game.plays, strict=False):
+    plays: Sequence[AnyPlay] = game.plays
+    for previous, play in zip([None, *plays], plays, strict=False):
         if previous:
             gap_s = stamp_gap_s(game.snapped_at_s.get(previous.id), game.snapped_at_s.get(play.id))
             snap_s = max(snap_s + (play_gap_s(previous, play) if gap_s is None else gap_s), done_s)
@@ -144,10 +147,14 @@ def _timed(frames: Sequence[Frame], start_s: float) -> Iterator[tuple[float, Fra
         yield due_s, frame
 
 
-def play_gap_s(previous: Play, play: Play) -> float:
+def play_gap_s(previous: AnyPlay, play: AnyPlay) -> float:
     """By the game clock."""
     if previous.clock_s is None or play.clock_s is None:
         return _UNKNOWN_GAP_S
+    if isinstance(play, RugbyPlay):
+        return max(
+            elapsed_s(play.period, play.clock_s) - elapsed_s(previous.period, previous.clock_s), 0
+        )
     if play.period == previous.period:
         return max(previous.clock_s - play.clock_s, 0)
     return previous.clock_s + (PERIOD_S - play.clock_s if play.period <= 4 else 0)

@@ -11,15 +11,18 @@ from msgspec.structs import replace
 from engine.events import GameInfo, Play
 from engine.frames import Frame
 from engine.overtime import overtime_number
+from engine.rugby.events import RugbyPlay
 from engine.rules import PERIOD_S, REGULATION_PERIODS
 from engine.state import PREGAME, setup_for
 from engine.transitions import advance
 from engine.wire import GameKey
+from models.rugby.scenes import HALF_S
 from replay.files import InputError, Report
 from replay.script import Cue, Script, game_by_game, shifted
+from streams.documents import AnyPlay
 
 _MOMENT = re.compile(
-    r"(?:q?(?P<quarter>[1-9])|(?P<nth>[1-9])?ot(?P<number>[1-9])?)"
+    r"(?:q?(?P<quarter>[1-9])|(?P<half>h[12]|et)|(?P<nth>[1-9])?ot(?P<number>[1-9])?)"
     r"(?:[\s:,]+(?P<minutes>\d\d?):(?P<seconds>[0-5]\d))?"
 )
 
@@ -28,7 +31,7 @@ class Moment(NamedTuple):
     period: int
     clock_s: float
 
-    def reached_by(self, play: Play) -> bool:
+    def reached_by(self, play: AnyPlay) -> bool:
         if play.kind == "note" or play.period != self.period:
             return play.kind != "note" and play.period > self.period
         # College overtime has no clock at all.
@@ -41,11 +44,15 @@ def parse_moment(text: str) -> Moment:
     if found := _MOMENT.fullmatch(text.strip().lower()):
         overtime = int(found["nth"] or found["number"] or 1)
         period = int(found["quarter"] or REGULATION_PERIODS + overtime)
+        length_s = PERIOD_S
+        if found["half"]:
+            period, length_s = ("h1", "h2", "et").index(found["half"]) + 1, HALF_S
         clock_s = 60 * int(found["minutes"]) + int(found["seconds"]) if found["minutes"] else None
-        if clock_s is None or clock_s <= PERIOD_S:
-            return Moment(period, PERIOD_S if clock_s is None else clock_s)
+        if clock_s is None or clock_s <= length_s:
+            return Moment(period, length_s if clock_s is None else clock_s)
     raise InputError(
-        f'--from {text!r} is not a period and a clock, such as "Q3 7:30", 3:7:30, Q4, OT or 2OT'
+        f'--from {text!r} is not a period and a clock, such as "Q3 7:30", 3:7:30, Q4, OT or 2OT; '
+        'in rugby league, "H2 25:00" or ET'
     )
 
 
@@ -79,7 +86,9 @@ def _seek(moment: Moment, report: Report, key: GameKey, cues: Iterable[Cue]) -> 
             state, overtime = step.after, overtime_number(step.before, setup.rules)
             period = max(event.period, REGULATION_PERIODS + overtime) if overtime else event.period
             reached = moment.reached_by(replace(event, period=period))
-        if reached and isinstance(event, Play):
+        elif isinstance(event, RugbyPlay):
+            reached = moment.reached_by(event)
+        if reached and isinstance(event, AnyPlay):
             start = [*frames, cue] if framed_play == event.id else [cue]
             yield from shifted(chain(start, remaining), -start[0].due_s)
             return

@@ -9,17 +9,17 @@ from engine.wire import GameKey, RefusedError, game_key
 from replay.files import InputError, Report
 from replay.formats import read_path
 from replay.listing import Listing
-from replay.samples import sample_games, sample_scripts
+from replay.samples import rugby_sample_script, sample_games, sample_scripts
 from replay.script import Cue, Script, game_cues, tracking_cues
 from replay.tables import Table
 from replay.tracking import TrackedPlay, read_tracking
 from streams.documents import GameDocument
 
-SAMPLES_WORD = Path("samples")
+SAMPLES_WORD, RUGBY_SAMPLE_WORD = Path("samples"), Path("nrl-sample")
 
 
 def read_documents(paths: Sequence[Path], report: Report) -> Iterator[GameDocument]:
-    """Every game of play-by-play, once, holding one file at a time."""
+    """Every football game of play-by-play, once, holding one file at a time."""
     seen: set[GameKey] = set()
     for path in dict.fromkeys(paths):
         if _names_samples(path):
@@ -32,7 +32,9 @@ def read_documents(paths: Sequence[Path], report: Report) -> Iterator[GameDocume
             for listing in contents:
                 if listing.key in seen:
                     report(f"game {listing.key.game} is in two files; {member} is not used")
-                elif game := listing.load():
+                elif listing.key.league == "nrl":
+                    report(f"{listing.key.game} is left out: it is rugby league")
+                elif isinstance(game := listing.load(), GameDocument):
                     seen.add(listing.key)
                     yield game
 
@@ -51,6 +53,9 @@ def read_scripts(
     for path in dict.fromkeys((*paths, *tracking_paths)):
         if _names_samples(path):
             scripts += [s for s in sample_scripts() if not games or s.games[0].game in games]
+            continue
+        if path == RUGBY_SAMPLE_WORD and not path.is_file():
+            scripts += [s for s in [rugby_sample_script()] if not games or s.games[0].game in games]
             continue
         only = (games_of or {}).get(path)
         for member, contents in read_path(path, games, report, tracking=path in tracking_paths):

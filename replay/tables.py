@@ -17,7 +17,7 @@ _HEADER_WITHIN_LINES = 50
 _HEADER_WITHIN_BYTES = 1 << 19
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
 # Every table that Gainline reads has one of these, and no title is likely to.
-_TELLING_NAMES = {"down", "play_id", "playid"}
+_TELLING_NAMES = {"down", "play_id", "playid", "tackle"}
 _SURPLUS = "surplus cell"
 _BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
 _PROBLEMS_SHOWN_PER_COLUMN = 3

@@ -5,13 +5,13 @@ correction. So whatever goes backwards (a play that is missing, a fact that is a
 final that is no longer one) is doubted until enough responses in a row agree on it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from engine.editable_log import slot_of
-from engine.events import Deletion, FeedEvent, GameInfo, GameStatus, Play
-from streams.documents import GameDocument
+from engine.events import Deletion, FeedEvent, GameInfo, GameStatus
+from streams.documents import AnyDocument, AnyPlay
 
 RESPONSES_TO_DELETE = 3
 # For more plays than a correction ever removes at once, and for taking back a final.
@@ -43,7 +43,7 @@ class GameDiffer:
     def is_final(self) -> bool:
         return _is_final(self._content.get("status"))
 
-    def from_document(self, document: GameDocument, now_s: float) -> list[FeedEvent]:
+    def from_document(self, document: AnyDocument, now_s: float) -> list[FeedEvent]:
         """What has changed. A catch-up is sent as backfill, so that it raises no alarm."""
         document = self._with_scoreboard_if_plays_lag(document)
         if not self._sent:
@@ -52,7 +52,9 @@ class GameDiffer:
             return as_backfill(self.from_facts([document.info, *document.plays, status], now_s))
         facts = {slot_of(fact): fact for fact in document.events()}
         facts["game"] = self._keeping_odds(document.info)
-        unseen = [f for slot, f in facts.items() if isinstance(f, Play) and slot not in self._sent]
+        unseen = [
+            f for slot, f in facts.items() if isinstance(f, AnyPlay) and slot not in self._sent
+        ]
         news = self.from_facts(self._believed(facts, document.plays, unseen), now_s)
         return as_backfill(news) if len(unseen) > MANY_PLAYS else news
 
@@ -87,14 +89,14 @@ class GameDiffer:
         self._advance_revision(now_s)
         return as_backfill([*past, replace(last, revision=self._revision_s)])
 
-    def _with_scoreboard_if_plays_lag(self, document: GameDocument) -> GameDocument:
+    def _with_scoreboard_if_plays_lag(self, document: AnyDocument) -> AnyDocument:
         """A scoreboard leads the plays at every score. Only plays that have stalled need it."""
         fresh = any(slot_of(play) not in self._sent for play in document.plays)
         self._responses_with_no_play = 0 if fresh else self._responses_with_no_play + 1
-        status, last = document.status, document.plays[-1].after if document.plays else None
+        status = document.status
         if status is None or _is_final(status):
             return document
-        played = last.home_score + last.away_score if last else 0
+        played = (document.plays[-1].points if document.plays else 0) or 0
         ahead = (status.home_score or 0) + (status.away_score or 0) > played
         if ahead and self._responses_with_no_play >= RESPONSES_TO_TRUST_SCOREBOARD:
             return document
@@ -112,9 +114,9 @@ class GameDiffer:
         return replace(info, spread=spread, total=info.total or held.total)
 
     def _believed(
-        self, facts: dict[str, FeedEvent], plays: list[Play], unseen: list[Play]
+        self, facts: dict[str, FeedEvent], plays: Sequence[AnyPlay], unseen: Sequence[AnyPlay]
     ) -> list[FeedEvent]:
-        held = {slot: fact for slot, fact in self._content.items() if isinstance(fact, Play)}
+        held = {slot: fact for slot, fact in self._content.items() if isinstance(fact, AnyPlay)}
         missing = [slot for slot in held if slot not in facts]
         reverted = [
             slot
@@ -161,15 +163,14 @@ class GameDiffer:
         return [] if reopens else [*unseen]
 
 
-def _loses_points(held: Play | None, fact: FeedEvent) -> bool:
+def _loses_points(held: AnyPlay | None, fact: FeedEvent) -> bool:
     """As a copy from before the try does, though it was never seen. A review says so itself."""
-    if not (held and held.after and isinstance(fact, Play) and fact.after):
+    if not (held and isinstance(fact, AnyPlay)) or held.points is None or fact.points is None:
         return False
-    was, now = (each.home_score + each.away_score for each in (held.after, fact.after))
-    return now < was and "reversed" not in (fact.text or "").lower()
+    return fact.points < held.points and "reversed" not in (fact.text or "").lower()
 
 
-def _newest_order(plays: Iterable[Play]) -> float:
+def _newest_order(plays: Iterable[AnyPlay]) -> float:
     return max((play.order for play in plays), default=float("-inf"))
 
 

@@ -1,12 +1,17 @@
 """A whole game at one moment, as a file or a vendor's response tells it."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from engine.events import FeedEvent, GameInfo, GameStatus, Play
+from engine.rugby.events import RugbyPlay
 from engine.wire import GameKey
 from models.errors import UserError
+
+AnyPlay = Play | RugbyPlay
+Row = TypeVar("Row", Play, RugbyPlay)
 
 # Hands one game's events to a bus. Safe to call from many tasks at once.
 Send = Callable[[GameKey, Sequence[FeedEvent]], Awaitable[None]]
@@ -18,12 +23,12 @@ class DocumentError(UserError):
     """A vendor's document cannot be used at all. The message names the cause."""
 
 
-class GameDocument(Struct):
+class _Document(Struct, Generic[Row]):
     """Every revision in it is 0: whoever follows a live game stamps them."""
 
     key: GameKey
     info: GameInfo
-    plays: list[Play]
+    plays: list[Row]
     # None where the source does not say, as in a file that stops before the end.
     status: GameStatus | None
     # By play id, in Unix seconds, for pacing.
@@ -31,3 +36,14 @@ class GameDocument(Struct):
 
     def events(self) -> list[FeedEvent]:
         return [self.info, *self.plays, *([self.status] if self.status else [])]
+
+
+class GameDocument(_Document[Play]):
+    """Of football."""
+
+
+class MatchDocument(_Document[RugbyPlay]):
+    """Of rugby league."""
+
+
+AnyDocument = GameDocument | MatchDocument

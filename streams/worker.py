@@ -120,7 +120,8 @@ class Worker:
             )
         try:
             header = msgspec.json.decode(stored.header, type=Header)
-            self._engine.restore(key, header, map(decode_fact, stored.facts))
+            facts = (decode_fact(fact, key.league) for fact in stored.facts)
+            self._engine.restore(key, header, facts)
         except Exception as error:
             raise RefusedError(f"the stored game cannot be recovered: {error}") from error
 

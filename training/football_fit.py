@@ -10,7 +10,7 @@ from models.football_features import LEAD
 from training.descent import Descent, adam
 from training.football_examples import NO_LABEL, SIMULATED, Examples
 from training.football_network import PLAY_LAYERS, network, new_weights
-from training.mdn import Array, Weights
+from training.mdn import Array, Weights, surprise
 
 BATCH_ROWS = 1024
 LEARNING_RATE = 0.004
@@ -36,18 +36,14 @@ def fit_weights(
 
 
 def _loss(weights: Weights, rows: Array, labels: Array) -> Array:
-    def surprise(name: str, index: Array) -> Array:
-        chances = predicted[name]
-        hit = jnp.arange(chances.shape[1]) == jnp.clip(index, 0, chances.shape[1] - 1)[:, None]
-        return -jnp.log(jnp.sum(chances * hit, axis=1) + 1e-9)
-
     predicted = network(jnp, weights, rows)
     change, to_come, yards, next_score = labels.T
     return jnp.mean(
-        surprise("margin_change", change - MARGIN_CHANGES[0])
-        + RESULT_WEIGHT * surprise("result", 1 - jnp.sign(rows[:, LEAD] + change))
-        + TOTAL_WEIGHT * surprise("points_to_come", to_come - POINTS_TO_COME[0])
-        + (yards > NO_LABEL) * surprise("gain", yards - GAINS[0])
-        + (yards != SIMULATED) * surprise("run_or_pass", (yards > NO_LABEL).astype(int))
-        + surprise("next_score", next_score)
+        surprise(jnp, predicted["margin_change"], change - MARGIN_CHANGES[0])
+        + RESULT_WEIGHT * surprise(jnp, predicted["result"], 1 - jnp.sign(rows[:, LEAD] + change))
+        + TOTAL_WEIGHT * surprise(jnp, predicted["points_to_come"], to_come - POINTS_TO_COME[0])
+        + (yards > NO_LABEL) * surprise(jnp, predicted["gain"], yards - GAINS[0])
+        + (yards != SIMULATED)
+        * surprise(jnp, predicted["run_or_pass"], (yards > NO_LABEL).astype(int))
+        + surprise(jnp, predicted["next_score"], next_score)
     )

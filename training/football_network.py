@@ -7,6 +7,7 @@ import numpy as np
 from models import football_features as column
 from models.football import GAINS, MARGIN_CHANGES, NEXT_SCORES, POINTS_TO_COME
 from training.mdn import (
+    LIFTED,
     Array,
     Weights,
     constant,
@@ -18,10 +19,12 @@ from training.mdn import (
     normalised,
     odds,
     ones,
+    play_outcomes,
     row_sums,
+    trunk,
 )
 
-_EMBEDDING, _LIFTED, _HIDDEN, _MATCHUP = 8, 50, 96, 48
+_EMBEDDING, _HIDDEN, _MATCHUP = 8, 96, 48
 # Final margins this close get a factor each: leaders protect them and trailers chase them.
 _CLOSE_MARGIN = 8
 # These learn from hundreds of thousands of drives and plays; the rest from a few thousand results.
@@ -32,10 +35,10 @@ def new_weights(rng: np.random.Generator) -> Weights:
     def width(columns: slice) -> int:
         return int(columns.stop - columns.start)
 
-    joined = _EMBEDDING + _LIFTED + width(column.DENSE)
+    joined = _EMBEDDING + LIFTED + width(column.DENSE)
     return {
         "context": new_layer(rng, width(column.CONTEXT), _EMBEDDING, gain=2),
-        "lift": new_layer(rng, width(column.POSITION), _LIFTED),
+        "lift": new_layer(rng, width(column.POSITION), LIFTED),
         "first": new_layer(rng, joined, _HIDDEN),
         "second": new_layer(rng, _HIDDEN, _HIDDEN),
         "matchup": new_layer(rng, joined + _HIDDEN + width(column.MATCHUP), _MATCHUP),
@@ -51,9 +54,9 @@ def new_weights(rng: np.random.Generator) -> Weights:
 def network(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
     """Every distribution, from rows of `football_features`."""
     context = linear(xp, weights["context"], rows[:, column.CONTEXT])
-    lifted = hidden(xp, weights["lift"], rows[:, column.POSITION])
-    joined = xp.concat([context, lifted, rows[:, column.DENSE]], axis=1)
-    features = hidden(xp, weights["second"], hidden(xp, weights["first"], joined))
+    joined, features = trunk(
+        xp, weights, [context], rows[:, column.POSITION], rows[:, column.DENSE]
+    )
     width = _column(rows, column.ROOT_TIME) * 11.0 + 1.5
     final_margins = _column(rows, column.LEAD) + constant(xp, MARGIN_CHANGES)
     change = _margin_change(xp, weights, features, rows, final_margins, width)
@@ -72,22 +75,25 @@ def network(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
         widths=width,
         spikes=POINTS_TO_COME <= 24,
     )
-    play = odds(xp, linear(xp, weights["play"], features))
-    gain, scores = _gain(
-        xp, weights, features, _column(rows, column.YARDS_TO_GOAL), _column(play, 0)
+    gains = mixture(
+        xp,
+        weights["gain"],
+        features,
+        GAINS,
+        centres=constant(xp, [-5, 2, 6, 13, 30]),
+        widths=constant(xp, [3, 2, 3, 6, 16]),
+        spikes=(GAINS >= -3) & (GAINS <= 15),
     )
-    run_or_pass = _column(play, 1) / (_column(play, 1) + 1.0)
-    scores_otherwise = _column(play, 2) / (_column(play, 2) + 500.0)
-    # A touchdown on this play is read off the gain, so that the two cannot disagree.
-    on_play = run_or_pass * scores + (1.0 - run_or_pass) * scores_otherwise
-    later = normalised(xp, odds(xp, linear(xp, weights["next_score"], features)))
+    gain, run_or_pass, next_score = play_outcomes(
+        xp, weights, features, gains, GAINS, _column(rows, column.YARDS_TO_GOAL)
+    )
     return {
         "result": xp.concat(result, axis=1),
         "margin_change": change,
         "points_to_come": normalised(xp, to_come),
         "gain": gain,
-        "run_or_pass": xp.concat([1.0 - run_or_pass, run_or_pass], axis=1),
-        "next_score": xp.concat([on_play, later * (1.0 - on_play)], axis=1),
+        "run_or_pass": run_or_pass,
+        "next_score": next_score,
     }
 
 
@@ -112,28 +118,6 @@ def _margin_change(
     )
     index = xp.astype(slot, xp.asarray(0).dtype)
     return normalised(xp, masses * xp.take_along_axis(factors, index, axis=1))
-
-
-def _gain(
-    xp: Any, weights: Weights, features: Array, yards_to_goal: Array, goal_line_odds: Array
-) -> tuple[Array, Array]:
-    """The yards of a run or a pass, and its chance of scoring."""
-    masses = mixture(
-        xp,
-        weights["gain"],
-        features,
-        GAINS,
-        centres=constant(xp, [-5, 2, 6, 13, 30]),
-        widths=constant(xp, [3, 2, 3, 6, 16]),
-        spikes=(GAINS >= -3) & (GAINS <= 15),
-    )
-    # What would carry past the goal line stops at it, and no loss passes the other one.
-    beyond = constant(xp, GAINS) - yards_to_goal
-    scoring = row_sums(xp, masses * ones(xp, beyond >= 0.0)) * goal_line_odds
-    in_field = ones(xp, xp.abs(beyond + 50.5) < 50.0)
-    masses = masses * in_field + scoring * ones(xp, beyond == 0.0)
-    total = row_sums(xp, masses)
-    return masses / total, scoring / total
 
 
 def _is_close(margins: Any) -> Any:

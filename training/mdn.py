@@ -7,6 +7,7 @@ import numpy as np
 Array = Any
 Weights = dict[str, Any]
 
+LIFTED = 50
 _LOGIT_BOUND = 14.0
 
 
@@ -27,6 +28,14 @@ def hidden(xp: Any, layer: Weights, inputs: Array) -> Array:
     """A smooth activation, so that a small change of state is a small change on air."""
     values = linear(xp, layer, inputs)
     return values * (xp.tanh(values) + 1.0) * 0.5
+
+
+def trunk(
+    xp: Any, weights: Weights, embedded: list[Array], position: Array, dense: Array
+) -> tuple[Array, Array]:
+    """The embeddings, the position lifted and the dense inputs; and those through two layers."""
+    joined = xp.concat([*embedded, hidden(xp, weights["lift"], position), dense], axis=1)
+    return joined, hidden(xp, weights["second"], hidden(xp, weights["first"], joined))
 
 
 def odds(xp: Any, logits: Array) -> Array:
@@ -73,6 +82,38 @@ def mixture(
     bell = bell * bell
     smooth = xp.matmul(weight[:, None, :], 1.0 / (bell * bell))[:, 0, :]
     return smooth * odds(xp, linear(xp, head["spike"], features, spikes.astype(np.float32)))
+
+
+def play_outcomes(
+    xp: Any, weights: Weights, features: Array, masses: Array, gains: Any, to_line: Array
+) -> tuple[Array, Array, Array]:
+    """A carry's gain; whether the play is a carry; and the next score, with this play's first.
+
+    `masses` are on the grid `gains`, as if the field had no end.
+    """
+    play = odds(xp, linear(xp, weights["play"], features))
+    # What would carry past the goal line stops at it, and no loss passes the other one.
+    beyond = constant(xp, gains) - to_line
+    scoring = row_sums(xp, masses * ones(xp, beyond >= 0.0)) * play[:, 0:1]
+    in_field = ones(xp, xp.abs(beyond + 50.5) < 50.0)
+    masses = masses * in_field + scoring * ones(xp, beyond == 0.0)
+    total = row_sums(xp, masses)
+    carried = play[:, 1:2] / (play[:, 1:2] + 1.0)
+    scores_otherwise = play[:, 2:3] / (play[:, 2:3] + 500.0)
+    # A score on this play is read off the gain, so that the two cannot disagree.
+    on_play = carried * (scoring / total) + (1.0 - carried) * scores_otherwise
+    later = normalised(xp, odds(xp, linear(xp, weights["next_score"], features)))
+    return (
+        masses / total,
+        xp.concat([1.0 - carried, carried], axis=1),
+        xp.concat([on_play, later * (1.0 - on_play)], axis=1),
+    )
+
+
+def surprise(xp: Any, chances: Array, index: Array) -> Array:
+    """Each row's negative log chance of the outcome at `index`."""
+    hit = xp.arange(chances.shape[1]) == xp.clip(index, 0, chances.shape[1] - 1)[:, None]
+    return -xp.log(xp.sum(chances * hit, axis=1) + 1e-9)
 
 
 def ones(xp: Any, condition: Array) -> Array:

@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from engine.events import GameInfo
-from engine.updates import ReturnRisk, State, Update, WinProbability
+from engine.rugby.updates import AnyState
+from engine.updates import ReturnRisk, Update, WinProbability
 from engine.wire import Event, GameKey, RefusedError, encode, game_key
 from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
@@ -18,7 +19,7 @@ from models.errors import UserError
 from replay.player import publish_scripts, run_scripts
 from replay.script import Script, renamed, run_id
 
-_MODEL_OF_LEAGUE = {"nfl": "football", "cfb": "college"}
+_MODEL_OF_LEAGUE = {"nfl": "football", "cfb": "college", "nrl": "rugby"}
 # Of more games than this, a summary gives only the results.
 _GAMES_IN_DETAIL = 3
 
@@ -108,7 +109,9 @@ def _publish(scripts: Sequence[Script], url: str, run: str, speed: float | None)
 def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]:
     noted = False
     for updates in batches:
-        if not noted and any(isinstance(update, State) and update.in_sample for update in updates):
+        if not noted and any(
+            isinstance(update, AnyState) and update.in_sample for update in updates
+        ):
             note(IN_SAMPLE_NOTE)
             noted = True
         yield updates
@@ -117,8 +120,8 @@ def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]
 def _headlines(updates: list[Update], live: bool) -> list[Update]:
     """All that a summary of many games needs, so that it does not hold a season's updates."""
     if live:
-        return [u for u in updates if isinstance(u, State | WinProbability | ReturnRisk)]
-    present = {(u.league, u.game): u for u in updates if isinstance(u, State) and u.current}
+        return [u for u in updates if isinstance(u, AnyState | WinProbability | ReturnRisk)]
+    present = {(u.league, u.game): u for u in updates if isinstance(u, AnyState) and u.current}
     return [*(u for u in updates if isinstance(u, ReturnRisk)), *present.values()]
 
 

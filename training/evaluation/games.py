@@ -33,7 +33,7 @@ class Selection:
     _seen: set[GameKey] = field(default_factory=set)
 
     def games_in(self, script: Script) -> Iterator[FinishedGame]:
-        for key, events in _latest_runs(script).items():
+        for key, events in latest_runs(script).items():
             chosen = self._choose(key, events)
             if isinstance(chosen, str):
                 self.left_out[chosen] += 1
@@ -59,7 +59,7 @@ class Selection:
         return as_finished(key.game, log) or ("no_final_score" if log.steps else "no_plays")
 
 
-def _latest_runs(script: Script) -> dict[GameKey, list[FeedEvent]]:
+def latest_runs(script: Script) -> dict[GameKey, list[FeedEvent]]:
     events_of: dict[GameKey, list[FeedEvent]] = {key: [] for key in script.games}
     for _, key, event in script.cues():
         if not isinstance(event, Frame):

@@ -1,0 +1,1 @@
+"""Rugby league on the command line."""

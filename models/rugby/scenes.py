@@ -1,0 +1,66 @@
+"""What the network is told: the match by its clock and score, or one play-the-ball."""
+
+from typing import Literal, NamedTuple
+
+Choice = Literal["run", "attacking_kick", "defensive_kick"]
+CHOICES: tuple[Choice, ...] = ("run", "attacking_kick", "defensive_kick")
+
+FIELD_LENGTH_M, FIELD_WIDTH_M = 100, 70
+HALF_S = 2400
+# The play-the-ball after the fifth tackle is the set's last play.
+LAST_TACKLE = 5
+TRY_POINTS, GOAL_POINTS = 4, 2
+# The NRL's in 2025.
+CONVERSION_RATE = 0.768
+# Where the ball is says something about this much of the match: about three sets.
+HORIZON_S = 180
+
+
+class MatchScene(NamedTuple):
+    """For `team`. Time to be played out after the second half counts as more of it."""
+
+    team: str | None
+    opponent: str | None
+    season: int
+    period: int
+    clock_s: float
+    lead: int
+    # 1 at home, -1 away, 0 at a neutral ground.
+    venue: int
+    # The margin expected before kickoff.
+    prior: float | None
+    # 1 if `team` has a conversion to come, -1 if the opponent has.
+    converting: int
+    # Seconds with a player more, less those with a player fewer, over the rest of the match.
+    extra_player_s: float
+
+
+class TackleScene(NamedTuple):
+    """For `team`, which has the ball and runs towards x = 100."""
+
+    team: str | None
+    opponent: str | None
+    season: int
+    period: int
+    clock_s: float
+    # None asks for the average over all scores.
+    lead: int | None
+    x: float
+    y: float | None
+    tackle: int
+    back_to_back: bool
+    extra_players: int
+    # None until the side has chosen.
+    choice: Choice | None = None
+
+
+class Contest(NamedTuple):
+    """All that the result depends on, for the home side."""
+
+    match: MatchScene
+    # The next score wins.
+    sudden_death: bool
+    # Seconds of golden point before a level match is drawn. Infinite if it cannot be.
+    golden_point_s: float
+    ball: TackleScene | None = None
+    home_has_ball: bool = False

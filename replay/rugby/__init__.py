@@ -1,0 +1,1 @@
+"""Rugby league files, and the simulator of sets."""

@@ -1,0 +1,117 @@
+"""From a table's rows to a match's plays, with the scores that only show as jumps put back in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from engine.events import Side
+from engine.rugby.events import RugbyKind, RugbyPlay
+from engine.rugby.rules import period_length_s
+from models.rugby.scenes import GOAL_POINTS, TRY_POINTS
+from replay.files import InputError, Report
+
+_TIME = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?(?:[.,]\d+)?")
+# More than this between two rows is a gap in the file, not a try or two.
+_MOST_POINTS_IMPLIED = 12
+
+
+def clocks_left_s(
+    times: Sequence[str | None], periods: Sequence[int | None], report: Report
+) -> list[float | None]:
+    """From the time played in each period.
+
+    A spreadsheet saves 38:24 as 38:24:00 if it takes it for hours, and as 00:38:24 if not.
+    """
+    found = [_TIME.fullmatch(time or "") for time in times]
+    if unread := [time for time, each in zip(times, found, strict=True) if time and not each]:
+        problem = f"the time {unread[0][:20]!r} is not minutes and seconds, such as 38:24"
+        if len(unread) > len(times) // 10:
+            raise InputError(problem)
+        report(problem)
+    has_hours = any(each and each[3] not in (None, "00") for each in found)
+    clocks_s: list[float | None] = []
+    for each, period in zip(found, periods, strict=True):
+        if each is None or period is None:
+            clocks_s.append(None)
+            continue
+        first, second, third = (int(part or 0) for part in each.groups())
+        played_s = (
+            60 * second + third if has_hours and each[3] and not first else 60 * first + second
+        )
+        clocks_s.append(max(period_length_s(period) - played_s, 0))
+    return clocks_s
+
+
+def checked_play(fields: dict[str, Any], row: int, report: Report) -> RugbyPlay | None:
+    try:
+        return msgspec.convert({"revision": 0, "order": 0, **fields}, RugbyPlay)
+    except msgspec.ValidationError as error:
+        report(f"row {row} is left out: {error}")
+        return None
+
+
+def with_implied_plays(plays: Sequence[RugbyPlay], report: Report) -> list[RugbyPlay]:
+    """Numbers the plays, and adds each score and end of a period that only the next row shows.
+
+    A score takes the clock of the row before it, since the next row's is not known by then.
+    """
+    if not plays:
+        raise InputError("it has no usable row")
+    whole = [plays[0]]
+    for play in _each_id_once(plays, report)[1:]:
+        last = whole[-1]
+        if play.kind in ("tackle", "period_end"):
+            whole += _scores(last, play)
+        if play.period > last.period and last.kind != "period_end":
+            whole.append(_after(whole[-1], f"{last.id}-end", "period_end", clock_s=0))
+        whole.append(play)
+    return [replace(play, order=order) for order, play in enumerate(whole, 1)]
+
+
+def _each_id_once(plays: Sequence[RugbyPlay], report: Report) -> list[RugbyPlay]:
+    """Drops a row that repeats an id, which would replace the first."""
+    first: dict[str, RugbyPlay] = {}
+    for play in plays:
+        if first.setdefault(play.id, play) != play:
+            report(f"a second row with the id {play.id} is left out")
+    return list(first.values())
+
+
+def _scores(last: RugbyPlay, play: RugbyPlay) -> Iterator[RugbyPlay]:
+    gained: dict[Side, int] = {
+        "home": play.home_score - last.home_score,
+        "away": play.away_score - last.away_score,
+    }
+    if min(gained.values()) < 0 or sum(gained.values()) > _MOST_POINTS_IMPLIED:
+        return
+    row, count = last.id, 0
+    for side in sorted(gained, key=lambda side: side != last.team):
+        converting = last.kind == "try" and last.team == side
+        for kind, points in _ways_to_score(gained[side], converting):
+            score, count = f"{side}_score", count + 1
+            total = {score: getattr(last, score) + points}
+            last = _after(last, f"{row}-score-{count}", kind, team=side, **total)
+            yield last
+
+
+def _ways_to_score(points: int, converting: bool) -> Iterator[tuple[RugbyKind, int]]:
+    """The likeliest: tries first, each converted if the points allow."""
+    while points > 0:
+        kind: RugbyKind = "field_goal"
+        worth = 1
+        if converting and points >= GOAL_POINTS and points not in (TRY_POINTS, TRY_POINTS + 1):
+            kind, worth = "conversion", GOAL_POINTS
+        elif points >= TRY_POINTS:
+            kind, worth = "try", TRY_POINTS
+        elif points >= GOAL_POINTS:
+            kind, worth = "penalty_goal", GOAL_POINTS
+        yield kind, worth
+        points, converting = points - worth, kind == "try"
+
+
+def _after(last: RugbyPlay, play_id: str, kind: RugbyKind, **fields: Any) -> RugbyPlay:
+    blank = dict.fromkeys(("team", "tackle", "x", "y", "set", "text"))
+    return replace(last, id=play_id[-64:], kind=kind, **blank | fields)

@@ -1,0 +1,1 @@
+"""Champion Data and nrl.com: their documents, and a bridge that polls them."""

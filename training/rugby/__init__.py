@@ -1,0 +1,1 @@
+"""Fitting and scoring Rugby-Bot, and its season views."""
