@@ -1,11 +1,13 @@
 """Plays cues: to a bus, or straight through the engine. A `speed` of None is unpaced."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from engine.core import Engine, Incoming
+from engine.events import GameStatus
 from engine.frames import Frame
 from engine.updates import Times, Update
 from engine.wire import Event, GameKey, encode, topic_for
@@ -13,6 +15,7 @@ from models.bundle import Models
 from replay.files import Report
 from replay.script import Cue, Script, all_at_once, as_run, in_turn
 from streams.bus import Publisher
+from streams.heartbeats import heartbeats
 
 _LARGEST_BATCH = 256
 
@@ -26,14 +29,18 @@ async def publish_scripts(
 ) -> None:
     """Paced games play side by side, as on a Sunday; unpaced ones in turn."""
     started_s = time.monotonic()
-    for due_s, key, event in all_at_once(scripts) if speed else in_turn(scripts):
-        if speed and time.monotonic() < (due_at_s := started_s + due_s / speed):
-            await publisher.flush()
-            await asyncio.sleep(due_at_s - time.monotonic())
-        # A paced frame is as perishable as a live one. An unpaced replay must lose none.
-        qos = 0 if speed and isinstance(event, Frame) else 1
-        await publisher.publish(topic_for(key, event), encode(as_run(event, run)), qos)
-        on_sent(key, event)
+    async with heartbeats(publisher) as vouch:
+        for due_s, key, event in all_at_once(scripts) if speed else in_turn(scripts):
+            if speed and time.monotonic() < (due_at_s := started_s + due_s / speed):
+                await publisher.flush()
+                await asyncio.sleep(due_at_s - time.monotonic())
+            # A paced frame is as perishable as a live one. An unpaced replay must lose none.
+            qos = 0 if speed and isinstance(event, Frame) else 1
+            await publisher.publish(topic_for(key, event), encode(as_run(event, run)), qos)
+            if speed:
+                is_over = isinstance(event, GameStatus) and event.status == "final"
+                vouch(key, 0 if is_over else math.inf)
+            on_sent(key, event)
     await publisher.flush()
 
 

@@ -30,6 +30,13 @@ class DeadLetter(Struct):
     payload: str
 
 
+class Heartbeat(Struct):
+    """A game's source was answering at `at_s`, by the worker's clock, and beats this often."""
+
+    at_s: float
+    interval_s: float
+
+
 class StoredGame(Struct):
     format: int
     header: bytes
@@ -82,6 +89,8 @@ class Store(Protocol):
         A game whose stored `seq` is not its `seq_before` is left as it is, and returned with the
         stored `seq`. One that cannot be written is returned with None.
         """
+
+    async def keep_heartbeats(self, heartbeats: Mapping[GameKey, Heartbeat]) -> None: ...
 
 
 def dead_letter(message: Message, reason: str) -> DeadLetter:

@@ -22,6 +22,7 @@ from streams.bus import (
     Commit,
     DeadLetter,
     GameCommit,
+    Heartbeat,
     Message,
     StoredGame,
     StoreError,
@@ -93,6 +94,7 @@ class EmbeddedStore:
     def __init__(self, path: Path) -> None:
         self.games: dict[GameKey, EmbeddedGame] = {}
         self.dead_letters: deque[DeadLetter] = deque(maxlen=DEAD_LETTERS_KEPT)
+        self.heartbeats: dict[GameKey, Heartbeat] = {}
         self._subscribers: list[asyncio.Queue[bytes]] = []
         self._last_commit_id = ""
         self._lock = FileLock(f"{path}.lock", timeout=0)
@@ -133,6 +135,9 @@ class EmbeddedStore:
                 for _, update in game.updates:
                     subscriber.put_nowait(update)
         return seqs
+
+    async def keep_heartbeats(self, heartbeats: Mapping[GameKey, Heartbeat]) -> None:
+        self.heartbeats.update(heartbeats)
 
     @asynccontextmanager
     async def subscribe(self) -> AsyncIterator[AsyncIterator[bytes]]:

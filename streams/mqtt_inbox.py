@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from engine.wire import FEED_PREFIX, TRACK_PREFIX
 from streams.backlog import FRAME_BACKLOG, Delivery
 from streams.bus import MAX_BATCH_MESSAGES, Message
+from streams.heartbeats import HEARTBEAT_PREFIX
 from streams.mqtt_client import Broker, Connection, MqttError
 from streams.retry import Backoff
 
@@ -71,7 +72,8 @@ class MqttInbox:
     async def _connect(self) -> Connection:
         connection = Connection(self._broker, self._client_id)
         await self._stack.enter_async_context(connection)
-        await connection.subscribe_to(FEED_PREFIX + "#", TRACK_PREFIX + "#", SYNC_ASK_PREFIX + "#")
+        prefixes = FEED_PREFIX, TRACK_PREFIX, HEARTBEAT_PREFIX, SYNC_ASK_PREFIX
+        await connection.subscribe_to(*(prefix + "#" for prefix in prefixes))
         self._connection = connection
         self._backoff.succeeded()
         self._on_subscribed()

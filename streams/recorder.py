@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 
 from models.errors import UserError
 from streams.bus import Inbox, Message
+from streams.heartbeats import HEARTBEAT_PREFIX
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ class RecordedInbox:
 
     async def receive(self) -> Sequence[Message]:
         messages = await self._inbox.receive()
-        self._recorder.record(messages)
+        self._recorder.record(m for m in messages if not m.topic.startswith(HEARTBEAT_PREFIX))
         return messages
 
     def acknowledge(self) -> None:

@@ -1,32 +1,28 @@
 """Games in Redis, and updates out through its channels, streams and hashes."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import RedisError
-
 from engine.updates import SIGNALS
-from engine.wire import GameKey, RefusedError
-from models.errors import UserError
+from engine.wire import GameKey, RefusedError, encode
 from streams.bus import (
     DEAD_LETTERS_KEPT,
     STORE_FORMAT,
     Commit,
     GameCommit,
+    Heartbeat,
     StoredGame,
-    StoreError,
 )
+from streams.redis_client import TIMEOUT_S, as_store_error, connect
 
 DEAD_LETTERS_KEY = "gainline:{dead}:letters"
 _DEAD_LETTERS_COMMIT_KEY = "gainline:{dead}:commit"
 _COMMIT_SCRIPT = (Path(__file__).parent / "commit.lua").read_bytes()
-_TIMEOUT_S = 5
+_HEARTBEAT_KEPT_S = 24 * 3600
 
 
 def game_prefix(key: GameKey) -> str:
@@ -34,32 +30,31 @@ def game_prefix(key: GameKey) -> str:
 
 
 class RedisStore:
+    """Connects at its first use, and again after any outage."""
+
     def __init__(self, url: str) -> None:
-        # The worker does the retrying, because it alone knows that a commit is safe to repeat.
-        try:
-            self._redis: Any = Redis.from_url(
-                url,
-                socket_timeout=_TIMEOUT_S,
-                socket_connect_timeout=_TIMEOUT_S,
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError:
-            raise UserError(
-                "a Redis URL looks like redis://HOST:PORT or rediss://HOST:PORT"
-            ) from None
-        self._commit = self._redis.register_script(_COMMIT_SCRIPT)
+        self._url = url
+        self._client: Any = None
+        self._connecting = asyncio.Lock()
+
+    async def client(self) -> Any:
+        if self._client is None:
+            async with self._connecting:
+                self._client = self._client or await connect(self._url)
+        return self._client
 
     async def close(self) -> None:
-        await self._redis.aclose()
+        if self._client:
+            await self._client.aclose()
 
     async def ping(self) -> None:
-        with _as_store_error():
-            await self._redis.ping()
+        with as_store_error():
+            await (await self.client()).ping()
 
     async def load(self, key: GameKey) -> StoredGame | None:
         prefix = game_prefix(key)
-        with _as_store_error():
-            reads = self._redis.pipeline(transaction=True)
+        with as_store_error():
+            reads = (await self.client()).pipeline(transaction=True)
             reads.hmget(f"{prefix}:header", "format", "json").hvals(f"{prefix}:events")
             fields, facts = await reads.execute(raise_on_error=False)
         if isinstance(fields, Exception) or isinstance(facts, Exception):
@@ -70,9 +65,11 @@ class RedisStore:
         return StoredGame(int(store_format), header, facts) if header else None
 
     async def latest(self, key: GameKey) -> list[bytes]:
-        with _as_store_error():
+        with as_store_error():
             return list(
-                filter(None, await self._redis.hmget(f"{game_prefix(key)}:latest", SIGNALS))
+                filter(
+                    None, await (await self.client()).hmget(f"{game_prefix(key)}:latest", SIGNALS)
+                )
             )
 
     async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
@@ -90,21 +87,28 @@ class RedisStore:
             keys += (f"{prefix}:{name}" for name in ("header", "events", "updates", "latest"))
             fields = _game_arguments(game)
             arguments += len(fields), *fields
-        with _as_store_error():
-            conflicts = await self._commit(keys, arguments)
+        with as_store_error():
+            conflicts = await (await self.client()).register_script(_COMMIT_SCRIPT)(keys, arguments)
         return {commit.games[position].key: None if seq < 0 else seq for position, seq in conflicts}
+
+    async def keep_heartbeats(self, heartbeats: Mapping[GameKey, Heartbeat]) -> None:
+        with as_store_error():
+            writes = (await self.client()).pipeline(transaction=False)
+            for key, heartbeat in heartbeats.items():
+                writes.set(f"{game_prefix(key)}:heartbeat", encode(heartbeat), ex=_HEARTBEAT_KEPT_S)
+            await writes.execute()
 
     @asynccontextmanager
     async def subscribe(self) -> AsyncIterator[AsyncIterator[bytes]]:
         """Every update from now on."""
-        async with self._redis.pubsub() as subscription:
-            with _as_store_error():
+        async with (await self.client()).pubsub() as subscription:
+            with as_store_error():
                 await subscription.psubscribe("gainline:*")
-                await subscription.get_message(timeout=_TIMEOUT_S)
+                await subscription.get_message(timeout=TIMEOUT_S)
 
             async def updates() -> AsyncIterator[bytes]:
                 while True:
-                    with _as_store_error():
+                    with as_store_error():
                         message = await subscription.get_message(timeout=1)
                     if message and message["type"] == "pmessage":
                         yield message["data"]
@@ -124,11 +128,3 @@ def _game_arguments(game: GameCommit) -> list[Any]:
         len(latest),
         *chain.from_iterable(latest),
     ]
-
-
-@contextmanager
-def _as_store_error() -> Iterator[None]:
-    try:
-        yield
-    except (RedisError, OSError) as error:
-        raise StoreError(f"Redis: {error}") from error

@@ -29,6 +29,7 @@ from streams.bus import (
     StoreError,
     dead_letter,
 )
+from streams.heartbeats import HEARTBEAT_PREFIX, decode_heartbeat
 from streams.retry import Backoff
 
 log = logging.getLogger(__name__)
@@ -95,9 +96,12 @@ class Worker:
     async def _decode(
         self, messages: Sequence[Message]
     ) -> tuple[list[tuple[Message, Incoming]], list[DeadLetter]]:
-        accepted, dead = [], []
+        accepted, dead, heartbeats = [], [], []
         for message in messages:
             try:
+                if message.topic.startswith(HEARTBEAT_PREFIX):
+                    heartbeats.append(decode_heartbeat(message))
+                    continue
                 key, event = decode(message.topic, message.payload)
                 if key in self._in_memory:
                     self._in_memory.move_to_end(key)
@@ -106,6 +110,10 @@ class Worker:
                 accepted.append((message, Incoming(key, event, Times(message.received_s))))
             except RefusedError as error:
                 dead.append(self._refuse(message, str(error)))
+        if heartbeats:
+            # The next beat makes up for one that is lost.
+            with suppress(StoreError):
+                await self._store.keep_heartbeats(dict(heartbeats))
         return accepted, dead
 
     async def _recover(self, key: GameKey) -> None:

@@ -7,8 +7,8 @@ from functools import partial
 
 from gainline.bridges import common_settings, espn_settings, print_games
 from gainline.loop import run_loop
-from streams.documents import Send
 from streams.espn.bridge import follow_espn
+from streams.heartbeats import heartbeats
 from streams.mqtt_client import Broker
 from streams.mqtt_publisher import MqttPublisher
 from streams.recorder import recording
@@ -22,7 +22,7 @@ def run(options: Namespace) -> None:
 
 
 async def _feed(options: Namespace) -> None:
-    follow: Callable[[Send], Awaitable[None]]
+    follow: Callable[..., Awaitable[None]]
     if options.source == "espn":
         follow = partial(follow_espn, espn_settings(options), on_listed=print_games)
     else:
@@ -30,7 +30,8 @@ async def _feed(options: Namespace) -> None:
         follow = partial(follow_sportradar, settings)
     run = options.source if options.game_as else ""
     with recording(options.record) as recorder:
-        async with MqttPublisher(
-            Broker.from_url(options.mqtt), run, log_refusals=True
-        ) as publisher:
-            await follow(sender(publisher, recorder))
+        async with (
+            MqttPublisher(Broker.from_url(options.mqtt), run, log_refusals=True) as publisher,
+            heartbeats(publisher) as vouch,
+        ):
+            await follow(sender(publisher, recorder), vouch=vouch)

@@ -12,6 +12,7 @@ from gainline.loop import run_loop
 from models.bundle import load_models
 from models.errors import UserError
 from streams.espn.bridge import follow_espn
+from streams.heartbeats import heartbeats
 from streams.recorder import recording
 from streams.sender import sender
 
@@ -31,11 +32,11 @@ async def _watch(options: Namespace) -> None:
         flush=True,
     )
     with recording(options.record) as recorder:
-        async with live_show(urls, models, run="") as show:
+        async with live_show(urls, models, run="") as show, heartbeats(show.publisher) as vouch:
             publish = sender(show.publisher, recorder)
 
             async def send(key: GameKey, events: Sequence[FeedEvent]) -> None:
                 await show.add(key)
                 await publish(key, events)
 
-            await follow_espn(settings, send, print_games)
+            await follow_espn(settings, send, print_games, vouch)

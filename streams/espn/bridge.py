@@ -11,6 +11,7 @@ from streams.documents import DocumentError, Send
 from streams.espn.poller import GamePoller
 from streams.espn.scoreboard import ListedGame, eastern_day, games_of_day, read_header
 from streams.espn.site import LEAGUE_PATHS, EspnSite, backoff_polls
+from streams.heartbeats import Vouch, no_heartbeats
 from streams.http import FetchError, new_session
 
 __all__ = ["DEFAULT_BASE_URL", "EspnSettings", "ListedGame", "follow_espn"]
@@ -55,6 +56,7 @@ async def follow_espn(
     settings: EspnSettings,
     send: Send,
     on_listed: Callable[[list[ListedGame]], None] = lambda games: None,
+    vouch: Vouch = no_heartbeats,
 ) -> None:
     """Calls `on_listed` before it sends anything, and again with any games that are added later."""
     day = _day_in(settings.date) if settings.date else eastern_day(datetime.now(UTC))
@@ -68,7 +70,7 @@ async def follow_espn(
 
         def start(games: list[ListedGame]) -> None:
             for index, game in enumerate(games):
-                pollers[game.id] = GamePoller(site, game, send, settings.game_as)
+                pollers[game.id] = GamePoller(site, game, send, settings.game_as, vouch)
                 tasks.add(asyncio.create_task(pollers[game.id].follow(index / len(games))))
 
         try:

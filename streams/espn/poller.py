@@ -13,6 +13,7 @@ from streams.documents import DocumentError, GameDocument, Send
 from streams.espn.scoreboard import ListedGame, read_header
 from streams.espn.site import EspnSite, backoff_polls
 from streams.espn.summary import read_summary
+from streams.heartbeats import Vouch, no_heartbeats
 from streams.http import FetchError
 
 log = logging.getLogger(__name__)
@@ -30,9 +31,14 @@ _TAKEOVER_RUN = "espn"
 
 class GamePoller:
     def __init__(
-        self, site: EspnSite, listed: ListedGame, send: Send, game_as: str | None = None
+        self,
+        site: EspnSite,
+        listed: ListedGame,
+        send: Send,
+        game_as: str | None = None,
+        vouch: Vouch = no_heartbeats,
     ) -> None:
-        self._site, self._listed, self._send = site, listed, send
+        self._site, self._listed, self._send, self._vouch = site, listed, send, vouch
         self._key = GameKey(site.league, game_as or listed.id)
         self._run = _TAKEOVER_RUN if game_as else None
         self._differ = GameDiffer()
@@ -62,6 +68,8 @@ class GamePoller:
             if done:
                 return
             polls = self.polls_to_next_request()
+            if not self._failures:
+                self._vouch(self._key, (1.1 * polls + 1) * self._site.poll_s)
             self._polls_since_resend += polls
             self._polls_since_news += 0 if self._polls_to_kickoff() > 0 else polls
             await self._site.wait(polls)

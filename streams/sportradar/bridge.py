@@ -15,6 +15,7 @@ from engine.events import FeedEvent
 from engine.wire import GameKey, RefusedError, game_key
 from models.errors import UserError
 from streams.documents import DocumentError, Report, Send
+from streams.heartbeats import Vouch, no_heartbeats
 from streams.http import FetchError, new_session
 from streams.sportradar.client import KEY_VARIABLE, Client
 from streams.sportradar.live_game import LiveGame
@@ -37,12 +38,14 @@ _CHECKS_AT_GAME_OVER = 24
 _PROBLEMS_REMEMBERED = 1000
 
 
-async def follow_sportradar(settings: SportradarSettings, send: Send) -> None:
+async def follow_sportradar(
+    settings: SportradarSettings, send: Send, vouch: Vouch = no_heartbeats
+) -> None:
     """Runs until cancelled, or until every named game has ended and had time for corrections."""
     async with new_session() as session:
         try:
             async with asyncio.TaskGroup() as tasks:
-                await _Bridge(settings, Client(settings, session), send, tasks).run()
+                await _Bridge(settings, Client(settings, session), send, vouch, tasks).run()
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
 
@@ -64,9 +67,15 @@ class _Followed:
 
 class _Bridge:
     def __init__(
-        self, settings: SportradarSettings, client: Client, send: Send, tasks: asyncio.TaskGroup
+        self,
+        settings: SportradarSettings,
+        client: Client,
+        send: Send,
+        vouch: Vouch,
+        tasks: asyncio.TaskGroup,
     ) -> None:
         self._settings, self._client, self._send, self._tasks = settings, client, send, tasks
+        self._vouch = vouch
         self._games: dict[str, _Followed] = {}
         self._report = _reporter("Sportradar's stream")
         self._connected = self._stream_accepted = self._rest_accepted = False
@@ -133,6 +142,9 @@ class _Bridge:
             # It may have held any game's play.
             self._check_all()
             return
+        # The stream carries every game, so any line of it, its own heartbeat too, speaks for all.
+        for each in self._games.values():
+            self._answered(each)
         if message.payload is None or not (followed := self._game(message.payload.game.id)):
             return
         await self._publish(followed, lambda now_s: followed.game.from_push(message, now_s))
@@ -190,11 +202,16 @@ class _Bridge:
             await self._publish(followed, lambda now_s: followed.game.from_rest(content, now_s))
         except (FetchError, DocumentError) as error:
             return error
+        self._answered(followed)
         # A request that began before a connect does not count towards that connect's checks.
         if owed and not followed.wake.is_set():
             just_ended = followed.game.ended and not ended
             followed.checks_due = 1 if just_ended else followed.checks_due - 1
         return None
+
+    def _answered(self, followed: _Followed) -> None:
+        if followed.game.known:
+            self._vouch(followed.key, self._settings.silence_s)
 
     async def _pause(self, followed: _Followed, failures: int) -> None:
         settings = self._settings
