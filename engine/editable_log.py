@@ -7,21 +7,29 @@ wins, and of two with the same revision the one whose bytes sort last.
 from abc import ABC, abstractmethod
 from bisect import bisect_left, insort
 from collections.abc import Iterable
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.events import Deletion, FeedEvent, GameInfo, GameStatus, LogRow
+from engine.events import Deletion, FeedEvent, Fix, GameInfo, GameStatus, LogRow
+from engine.fixes import Fixes, fixes_in
 from engine.wire import RefusedError
 
 # The longest NFL games have about 250 plays, and rugby league matches about 600.
 MAX_PLAYS = 5000
 
+
+class _Step(Protocol):
+    @property
+    def after(self) -> Any:
+        """The state that it ends in, with `home_score` and `away_score`."""
+
+
 Row = TypeVar("Row", bound=LogRow)
-Step = TypeVar("Step")
-Setup = TypeVar("Setup")
+Step = TypeVar("Step", bound=_Step)
+Setup = TypeVar("Setup", bound=Struct)
 
 
 class Splice(Struct, Generic[Step, Setup], frozen=True):
@@ -32,23 +40,29 @@ class Splice(Struct, Generic[Step, Setup], frozen=True):
     steps: list[Step]
     standing: Step | None
     setup: Setup
+    fixes: Fixes
+    # The feed's own score, while a fix hides it.
+    feed_points: tuple[int, int] | None
 
 
 def slot_of(fact: FeedEvent) -> str:
     """Facts that share a slot are revisions of one another."""
     if isinstance(fact, LogRow | Deletion):
         return f"play:{fact.id}"
+    if isinstance(fact, Fix):
+        return f"fix:{fact.what}"
     return "game" if isinstance(fact, GameInfo) else "status"
 
 
 class EditableLog(ABC, Generic[Row, Step, Setup]):
-    """A sport supplies the three abstract methods."""
+    """A sport supplies the abstract methods. Its setup has a `spread`."""
 
     def __init__(self, facts: Iterable[FeedEvent], league: str) -> None:
         """Starts from `facts`, which hold at most one revision of each slot."""
         self._league = league
         self.facts = {slot_of(fact): _bare(fact) for fact in facts}
         self._plays = sorted(filter(None, map(_as_step, self.facts.values())), key=_position)
+        self._fixes = fixes_in(self.facts)
         self.steps: list[Step] = []
         self._refold_all()
 
@@ -64,6 +78,10 @@ class EditableLog(ABC, Generic[Row, Step, Setup]):
     def _standing(self, status: GameStatus | None, last: Step | None) -> Step | None:
         """The step that is the game's present, or None where that is simply the last play."""
 
+    @abstractmethod
+    def _fixed(self, fixes: Fixes, fed: Step, status: GameStatus | None, last: Step | None) -> Step:
+        """The present under an operator's fixes, where by the feed alone it is `fed`."""
+
     def accept(self, event: FeedEvent) -> Splice[Step, Setup] | None:
         """Takes the event in, unless a revision at least as new is there already."""
         fact, slot = _bare(event), slot_of(event)
@@ -73,9 +91,11 @@ class EditableLog(ABC, Generic[Row, Step, Setup]):
         if held is None and len(self.facts) >= MAX_PLAYS and isinstance(fact, LogRow | Deletion):
             raise RefusedError(f"the game has reached the limit of {MAX_PLAYS} plays")
         self.facts[slot] = fact
+        if isinstance(fact, Fix):
+            self._fixes = fixes_in(self.facts)
         if held is not None and replace(held, revision=fact.revision) == fact:
             return self._unchanged()
-        if isinstance(fact, GameInfo):
+        if slot in ("game", "fix:spread"):
             self._refold_all()
             return self.whole()
         return self._move(_as_step(held), _as_step(fact))
@@ -89,6 +109,8 @@ class EditableLog(ABC, Generic[Row, Step, Setup]):
     def _refold_all(self) -> None:
         info = self.facts.get("game")
         self.setup = self._setup_for(self._league, info if isinstance(info, GameInfo) else None)
+        if fix := self._fixes.spread:
+            self.setup = replace(self.setup, spread=fix.spread)
         self.steps = self._fold(0, len(self._plays), 0)
 
     def _move(self, old: LogRow | None, new: LogRow | None) -> Splice[Step, Setup]:
@@ -120,12 +142,14 @@ class EditableLog(ABC, Generic[Row, Step, Setup]):
         return steps
 
     def _splice(self, start: int, stop: int, steps: list[Step]) -> Splice[Step, Setup]:
-        status = self.facts.get("status")
-        standing = self._standing(
-            status if isinstance(status, GameStatus) else None,
-            self.steps[-1] if self.steps else None,
-        )
-        return Splice(start, stop, steps, standing, self.setup)
+        status = cast(GameStatus | None, self.facts.get("status"))
+        last, fixes, feed_points = self.steps[-1] if self.steps else None, self._fixes, None
+        standing = self._standing(status, last)
+        if fixes.change_present and (fed := standing or last):
+            standing = self._fixed(fixes, fed, status, last)
+            if fixes.points and (last or (status and status.home_score is not None)):
+                feed_points = fed.after.home_score, fed.after.away_score
+        return Splice(start, stop, steps, standing, self.setup, fixes, feed_points)
 
 
 def _bare(event: FeedEvent) -> FeedEvent:

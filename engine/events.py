@@ -1,6 +1,6 @@
 """What publishers send on `gainline/feed/LEAGUE/GAME`. The JSON Schema is generated from these."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,8 @@ Side = Literal["home", "away"]
 Mode = Literal["live", "replay"]
 Phase = Literal["scrimmage", "kickoff", "try"]
 Status = Literal["scheduled", "delayed", "in_progress", "final"]
+Fixable = Literal["spread", "score", "timeouts", "situation"]
+FIXABLE: tuple[Fixable, ...] = get_args(Fixable)
 PlayKind = Literal[
     "run",
     "pass",
@@ -186,5 +188,88 @@ class GameStatus(Fact, frozen=True, kw_only=True, tag="status"):
             raise ValueError("give both `home_score` and `away_score`, or neither")
 
 
-FeedEvent = GameInfo | LogRow | Deletion | GameStatus
-FootballEvent = GameInfo | Play | Deletion | GameStatus
+class Fix(Fact, frozen=True, kw_only=True):
+    """An operator's word, in any sport. It holds against the feed until it is released."""
+
+    # For each `what`: the fields that it needs, and those that it may have besides.
+    takes: ClassVar[dict[Fixable, tuple[tuple[str, ...], tuple[str, ...]]]] = {
+        "spread": (("spread",), ()),
+        "score": (("home_score", "away_score"), ()),
+    }
+
+    what: Fixable
+    released: bool = False
+    spread: Spread | None = None
+    home_score: Score | None = None
+    away_score: Score | None = None
+    possession: Side | None = None
+    status: Literal["in_progress", "halftime", "delayed", "final"] | None = None
+
+    @property
+    def points(self) -> tuple[int, int]:
+        assert self.home_score is not None
+        assert self.away_score is not None
+        return self.home_score, self.away_score
+
+    def lacks_clock(self, clock_s: float | None) -> bool:
+        return clock_s is None and self.status not in ("halftime", "final")
+
+    def __post_init__(self) -> None:
+        Fact.__post_init__(self)
+        if self.what not in self.takes:
+            raise ValueError(f"this sport has no {self.what} to fix")
+        if self.released:
+            return
+        needed, optional = self.takes[self.what]
+        common = (*Fact.__struct_fields__, "what", "released")
+        for name in self.__struct_fields__:
+            given = getattr(self, name) is not None
+            if name in needed and not given:
+                raise ValueError(f"a fix of the {self.what} needs `{name}`")
+            if given and name not in (*common, *needed, *optional):
+                raise ValueError(f"a fix of the {self.what} takes no `{name}`")
+
+
+_TIMEOUTS = ("home_timeouts", "away_timeouts")
+_BALL = ("possession", "phase", "down", "distance", "yards_to_goal")
+
+
+class FootballFix(Fix, frozen=True, kw_only=True, tag="fix"):
+    """An operator's word on `what`. It holds against the feed until it is `released`."""
+
+    takes: ClassVar = Fix.takes | {
+        "timeouts": ((), _TIMEOUTS),
+        "situation": (
+            ("period", "home_score", "away_score"),
+            ("clock_s", "status", "overtime_possession", *_BALL, *_TIMEOUTS),
+        ),
+    }
+
+    home_timeouts: Timeouts | None = None
+    away_timeouts: Timeouts | None = None
+    period: Period | None = None
+    clock_s: Clock | None = None
+    phase: Phase | None = None
+    down: Down | None = None
+    distance: Yards | None = None
+    yards_to_goal: Yards | None = None
+    overtime_possession: Annotated[int, Meta(ge=1, le=99)] | None = None
+
+    def __post_init__(self) -> None:
+        Fix.__post_init__(self)
+        if self.released:
+            return
+        if self.what == "timeouts" and self.home_timeouts is None and self.away_timeouts is None:
+            raise ValueError("a fix of the timeouts needs `home_timeouts` or `away_timeouts`")
+        if self.period in (1, 2, 3, 4) and self.lacks_clock(self.clock_s):
+            raise ValueError("a situation before overtime needs `clock_s`")
+        if self.possession is None and any(getattr(self, name) for name in _BALL):
+            raise ValueError("a situation that places the ball needs `possession`")
+        if self.down and self.phase in ("kickoff", "try"):
+            raise ValueError(f"a {self.phase} has no `down`")
+        if self.distance and self.distance > (self.yards_to_goal or self.distance):
+            raise ValueError("`distance` is more than `yards_to_goal`")
+
+
+FeedEvent = GameInfo | LogRow | Deletion | GameStatus | Fix
+FootballEvent = GameInfo | Play | Deletion | GameStatus | FootballFix

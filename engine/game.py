@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.editable_log import Splice
 from engine.events import FeedEvent
+from engine.fixes import showing_fixes
 from engine.frames import Frame
 from engine.punt_forecast import risk_in_flight
 from engine.punt_on_air import PuntOnAir
@@ -13,6 +14,7 @@ from engine.punts import InFlight, PuntFinder
 from engine.runs import Header
 from engine.sports import SPORT_OF_LEAGUE
 from engine.timeline import Entry, Publication, Timeline
+from engine.updates import State
 from models.bundle import Models
 from models.punt import FlightForecast
 
@@ -36,6 +38,8 @@ class GameRun:
         """Takes the splice's own steps from `scored`, and lists the values that they change."""
         steps = list(islice(scored, len(splice.steps)))
         standing = next(scored) if splice.standing else None
+        if any(splice.fixes):
+            _show_fixes(splice, steps, standing)
         was = self._timeline.present
         changes = self._timeline.splice(splice.start, splice.stop, steps, standing)
         now = self._timeline.present
@@ -64,3 +68,14 @@ class GameRun:
     ) -> list[Publication]:
         risk = risk_in_flight(frame, punt, forecast, self._season in self._models.punt.seasons)
         return self.punt_on_air.in_air(risk, frame.backfill)
+
+
+def _show_fixes(splice: Splice[Any, Any], steps: list[Entry], standing: Entry | None) -> None:
+    """Only the spread reaches the plays. The other fixes make a present of their own."""
+    for signals in (entry.signals for entry in steps if splice.fixes.spread):
+        signals[State.signal] = showing_fixes(signals[State.signal], ("spread",))
+    if standing:
+        state = standing.signals[State.signal]
+        standing.signals[State.signal] = showing_fixes(
+            state, splice.fixes.names, splice.feed_points
+        )

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from engine.editable_log import EditableLog
 from engine.events import FeedEvent, GameInfo, GameStatus, Play
+from engine.fixed_present import fixed_step
+from engine.fixes import Fixes
 from engine.standing import standing_step
 from engine.state import PREGAME, Setup, Step, setup_for
 from engine.transitions import advance
@@ -21,3 +23,6 @@ class PlayLog(EditableLog[Play, Step, Setup]):
 
     def _standing(self, status: GameStatus | None, last: Step | None) -> Step | None:
         return standing_step(status, last, self.setup.rules)
+
+    def _fixed(self, fixes: Fixes, fed: Step, status: GameStatus | None, last: Step | None) -> Step:
+        return fixed_step(fixes, fed, status, last, self.setup.rules)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from engine.events import Mode
+from engine.events import Fix, Mode
 from engine.frames import Frame
 from engine.wire import Event, RefusedError
 
@@ -33,6 +33,8 @@ def enter_run(header: Header, event: Event, has_plays: bool) -> bool:
         raise RefusedError("a replay never overwrites a live game: rename it with --game-as")
     if has_plays and event.mode == "live" and isinstance(event, Frame):
         raise RefusedError("this game is a replay, which a live frame alone does not replace")
+    if header.mode == "replay" and event.mode == "live" and isinstance(event, Fix):
+        raise RefusedError('this game is a replay: give its fix "mode": "replay"')
     run = event.run or event.mode
     if f"{event.mode}:{run}" in header.past_runs:
         raise RefusedError(f"run {run!r} has ended: run {header.run!r} took over this game")

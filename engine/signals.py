@@ -125,6 +125,7 @@ def _state(scored: ScoredStep, at: Moment, models_id: str, in_sample: bool) -> S
         yards=play.yards if play else None,
         text=play.text if play else None,
         flags=step.flags,
+        spread=scored.setup.spread,
         models=models_id,
         in_sample=in_sample,
     )

@@ -24,6 +24,8 @@ Flag = Literal[
     "under_review",
     "plays_behind",
     "overtime_unclear",
+    "overtime_guessed",
+    "feed_ahead",
 ]
 TOUCHDOWN_POINTS = 6
 

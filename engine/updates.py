@@ -5,10 +5,13 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from engine.events import Mode, PlayKind, Side
+from engine.events import Fixable, Mode, PlayKind, Side
 from engine.state import Flag, Stage, Standing
 from models.lookahead import Choice
 from models.punt_outlook import ReturnChoice
+
+AlertKind = Literal["swing", "big_play", "surge", "punt", "decision", "game_over"]
+Severity = Literal["info", "notable", "critical"]
 
 
 class Times(Struct, gc=False):
@@ -66,6 +69,10 @@ class State(Update, kw_only=True, tag="state"):
     flags: tuple[Flag, ...]
     models: str
     in_sample: bool
+    spread: float | None = None
+    fixed: tuple[Fixable, ...] = ()
+    feed_home_score: int | None = None
+    feed_away_score: int | None = None
 
 
 class Chances(Struct, frozen=True, gc=False):
@@ -243,6 +250,23 @@ class ReturnRisk(Update, kw_only=True, tag="return_risk"):
     in_sample: bool
 
 
+class Alert(Update, kw_only=True, tag="alert"):
+    """Something for a person to look at. The newest update with an `id` replaces the others."""
+
+    id: str
+    kind: AlertKind
+    # `kind`, and any other that the same play met: it raises only one of these alerts.
+    kinds: tuple[AlertKind, ...]
+    severity: Severity
+    team: Side | None
+    text: str
+    ttl_s: float
+    withdrawn: bool = False
+    ended: bool = False
+    # It rests on simulated tracking or tackles, or on a model trained on them.
+    simulated: bool = False
+
+
 def name_signals(types: Iterable[type[Update]]) -> None:
     for each in types:
         each.signal = str(each.__struct_config__.tag)
@@ -259,7 +283,9 @@ AnyUpdate = (
     | Form
     | Decision
     | ReturnRisk
+    | Alert
 )
 SIGNAL_TYPES: tuple[type[Update], ...] = AnyUpdate.__args__
 name_signals(SIGNAL_TYPES)
-SIGNALS = tuple(each.signal for each in SIGNAL_TYPES)
+# Those that have a value for a game's present. Alerts come and go, several at a time.
+SIGNALS = tuple(each.signal for each in SIGNAL_TYPES if each is not Alert)

@@ -1,10 +1,10 @@
 """What publishers send on `gainline/feed/nrl/GAME`. All but the play are football's events too."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
-from engine.events import Deletion, Fact, GameInfo, GameStatus, LogRow, Score, Side
+from engine.events import Deletion, Fact, Fix, GameInfo, GameStatus, LogRow, Score, Side
 from models.rugby.scenes import FIELD_LENGTH_M, FIELD_WIDTH_M, HALF_S, LAST_TACKLE
 
 RugbyKind = Literal[
@@ -83,4 +83,34 @@ class RugbyPlay(LogRow, frozen=True, kw_only=True, tag="play"):
             raise ValueError("a tackle needs `x`")
 
 
-RugbyEvent = GameInfo | RugbyPlay | Deletion | GameStatus
+class RugbyFix(Fix, frozen=True, kw_only=True, tag="fix"):
+    """An operator's word on `what`. It holds against the feed until it is `released`."""
+
+    takes: ClassVar = Fix.takes | {
+        "situation": (
+            ("period", "home_score", "away_score"),
+            ("clock_s", "status", "possession", "tackle", "x", "y"),
+        ),
+    }
+
+    period: RugbyPeriod | None = None
+    clock_s: RugbyClock | None = None
+    tackle: Annotated[int, Meta(ge=0, le=LAST_TACKLE)] | None = None
+    x: Annotated[float, Meta(ge=0, le=FIELD_LENGTH_M)] | None = None
+    y: Across | None = None
+
+    def __post_init__(self) -> None:
+        Fix.__post_init__(self)
+        if self.released:
+            return
+        if self.period in (1, 2) and self.lacks_clock(self.clock_s):
+            raise ValueError("a situation before extra time needs `clock_s`")
+        if (self.tackle is None) != (self.x is None) or (
+            self.x is not None and not self.possession
+        ):
+            raise ValueError(
+                "a situation that places the ball needs `possession`, `tackle` and `x`"
+            )
+
+
+RugbyEvent = GameInfo | RugbyPlay | Deletion | GameStatus | RugbyFix

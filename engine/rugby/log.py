@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from engine.editable_log import EditableLog
 from engine.events import FeedEvent, GameInfo, GameStatus
+from engine.fixes import Fixes
 from engine.rugby.events import RugbyPlay
+from engine.rugby.fixed_present import fixed_step
 from engine.rugby.rules import LAST_TIMED_PERIOD
 from engine.rugby.state import KICKOFF, MatchSetup, MatchState, MatchStep, RugbyFlag, match_setup
 from engine.rugby.transitions import advance, unknowns
@@ -44,6 +46,11 @@ class MatchLog(EditableLog[RugbyPlay, MatchStep, MatchSetup]):
         return MatchStep(
             None, state, state, "scheduled" if said == "scheduled" else "delayed", flags
         )
+
+    def _fixed(
+        self, fixes: Fixes, fed: MatchStep, status: GameStatus | None, last: MatchStep | None
+    ) -> MatchStep:
+        return fixed_step(fixes, fed, status, last, self.setup.rules, self._standing)
 
     def _is_premature(self, state: MatchState, told: MatchState, has_plays: bool) -> bool:
         """Feeds call a final at the siren, with a conversion or golden point still to come."""

@@ -74,8 +74,8 @@ def _prior(
     setup: MatchSetup, models: Models
 ) -> tuple[Prior | None, Literal["spread", "ratings", "none"], float | None]:
     ratings = rated_prior(setup.league, setup.info, models)
-    if setup.info and setup.info.spread is not None and not models.ignores_lines:
-        return ratings, "spread", setup.info.spread
+    if setup.spread is not None and not models.ignores_lines:
+        return ratings, "spread", setup.spread
     return (ratings, "ratings", ratings.home_margin) if ratings else (None, "none", None)
 
 

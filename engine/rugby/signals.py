@@ -130,6 +130,7 @@ def _state(scored: ScoredMatchStep, at: Moment, models_id: str, in_sample: bool)
         metres=step.metres,
         text=play.text if play else None,
         flags=step.flags,
+        spread=scored.setup.spread if scored.prior == "spread" else None,
         simulated=state.simulated,
         models=models_id,
         in_sample=in_sample,

@@ -23,6 +23,7 @@ RugbyFlag = Literal[
     "final_disputed",
     "under_review",
     "plays_behind",
+    "feed_ahead",
 ]
 
 
@@ -33,13 +34,14 @@ class MatchSetup(Struct, frozen=True):
     rules: RugbyRules
     season: int | None = None
     info: GameInfo | None = None
+    spread: float | None = None
 
 
 def match_setup(league: str, info: GameInfo | None) -> MatchSetup:
     if info is None:
         return MatchSetup(league, rugby_rules(LATEST_RULES_SEASON))
     rules = rugby_rules(info.season, info.postseason, info.preseason)
-    return MatchSetup(league, rules, info.season, info)
+    return MatchSetup(league, rules, info.season, info, info.spread)
 
 
 class Ball(Struct, frozen=True, gc=False):

@@ -4,11 +4,12 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from engine.events import Side
+from engine.events import Fixable, Side
 from engine.rugby.events import RugbyKind
 from engine.rugby.state import RugbyFlag
 from engine.state import Standing
 from engine.updates import (
+    Alert,
     ExTrySet,
     Form,
     Momentum,
@@ -58,6 +59,10 @@ class RugbyState(Update, kw_only=True, tag="state"):
     simulated: bool
     models: str
     in_sample: bool
+    spread: float | None = None
+    fixed: tuple[Fixable, ...] = ()
+    feed_home_score: int | None = None
+    feed_away_score: int | None = None
 
 
 class RugbyWinProbability(WinProbability, kw_only=True, tag="win_probability"):
@@ -150,5 +155,6 @@ RugbyUpdate = (
     | RugbyGain
     | RugbyForm
     | RugbyDecision
+    | Alert
 )
 name_signals(RugbyUpdate.__args__)
