@@ -68,7 +68,7 @@ class Engine:
     def restore(self, key: GameKey, header: Header, facts: Iterable[FeedEvent]) -> None:
         """Picks a game up from the store. Nothing is published."""
         run = GameRun(header, self._models, key.league, facts)
-        run.present_withheld = header.present_withheld
+        run.present_withheld, run.log.edits = header.present_withheld, header.edits
         if run.log.facts:
             splice = run.log.whole()
             run.revise(splice, run.sport.entries(_steps_of(splice), self._models))
@@ -163,7 +163,7 @@ def _stamp(
     changes: Changes, key: GameKey, run: GameRun, values: list[Publication], times: Times | None
 ) -> None:
     header, (league, game) = changes.header, key
-    header.present_withheld = run.present_withheld
+    header.present_withheld, header.edits = run.present_withheld, run.log.edits
     for value, current, revised, deleted in values:
         header.seq += 1
         update = replace(

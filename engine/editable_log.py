@@ -19,6 +19,8 @@ from engine.wire import RefusedError
 
 # The longest NFL games have about 250 plays, and rugby league matches about 600.
 MAX_PLAYS = 5000
+# An edit counts once for each play that it makes us work out again.
+MAX_EDITS = 100_000
 
 
 class _Step(Protocol):
@@ -64,6 +66,7 @@ class EditableLog(ABC, Generic[Row, Step, Setup]):
         self._plays = sorted(filter(None, map(_as_step, self.facts.values())), key=_position)
         self._fixes = fixes_in(self.facts)
         self.steps: list[Step] = []
+        self.edits = 0
         self._refold_all()
 
     @abstractmethod
@@ -90,15 +93,23 @@ class EditableLog(ABC, Generic[Row, Step, Setup]):
             return None
         if held is None and len(self.facts) >= MAX_PLAYS and isinstance(fact, LogRow | Deletion):
             raise RefusedError(f"the game has reached the limit of {MAX_PLAYS} plays")
+        is_repeat = held is not None and replace(held, revision=fact.revision) == fact
+        # The game can still be ended, and an operator can still put it right.
+        is_edit = not (held is None or is_repeat or isinstance(fact, GameStatus | Fix))
+        if is_edit and self.edits >= MAX_EDITS:
+            raise RefusedError(f"the game has reached the limit of {MAX_EDITS} edits")
         self.facts[slot] = fact
         if isinstance(fact, Fix):
             self._fixes = fixes_in(self.facts)
-        if held is not None and replace(held, revision=fact.revision) == fact:
+        if is_repeat:
             return self._unchanged()
         if slot in ("game", "fix:spread"):
             self._refold_all()
-            return self.whole()
-        return self._move(_as_step(held), _as_step(fact))
+            splice = self.whole()
+        else:
+            splice = self._move(_as_step(held), _as_step(fact))
+        self.edits += max(len(splice.steps), 1) if is_edit else 0
+        return splice
 
     def whole(self) -> Splice[Step, Setup]:
         return self._splice(0, len(self.steps), list(self.steps))

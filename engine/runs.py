@@ -20,6 +20,8 @@ class Header(Struct, kw_only=True):
     models: str = ""
     # Backfill has moved the present, which has not been published as current yet.
     present_withheld: bool = False
+    # Of this run, towards its limit.
+    edits: int = 0
 
 
 def enter_run(header: Header, event: Event, has_plays: bool) -> bool:

@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         import_module(f"gainline.commands.{options.command}").run(options)
         sys.stdout.flush()
     except UserError as error:
-        note(str(error))
+        note(str(error), "error")
         return EXIT_BAD_INPUT
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED

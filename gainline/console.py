@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from gainline.log_lines import json_line, wants_json, without_logins
+
 _PROBLEMS_SHOWN = 50
 _WORTH_A_BAR = 2000
 
@@ -13,8 +15,9 @@ class _Notes(logging.Handler):
     """Writes to standard error as it is now, which a live view redirects to above itself."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        for line in self.format(record).splitlines():
-            note(line)
+        text = self.format(record)
+        for line in [text] if wants_json() else text.splitlines():
+            note(line, record.levelname.lower(), record.name)
 
 
 def start_logging() -> None:
@@ -41,8 +44,11 @@ class Problems:
             note("there are more problems, which are not shown")
 
 
-def note(text: str) -> None:
-    print(f"gainline: {printable(text)}", file=sys.stderr)
+def note(text: str, level: str = "warning", logger: str = "gainline") -> None:
+    if wants_json():
+        print(json_line(level, logger, text), file=sys.stderr)
+    else:
+        print(f"gainline: {printable(without_logins(text))}", file=sys.stderr)
 
 
 @contextmanager

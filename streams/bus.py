@@ -18,6 +18,14 @@ class StoreError(Exception):
     """The store cannot be reached or cannot write just now. The same call may be tried again."""
 
 
+class OustedError(Exception):
+    """Another worker has the right to write now. `fence` is its token, where that is known."""
+
+    def __init__(self, reason: str, fence: int = 0) -> None:
+        super().__init__(reason)
+        self.fence = fence
+
+
 class Message(NamedTuple):
     topic: str
     payload: bytes
@@ -55,13 +63,19 @@ class GameCommit(Struct):
     updates: list[tuple[str, bytes]]
     # By signal, the position in `updates` of its new value, or None to remove it.
     latest: dict[str, int | None]
+    # How long the game is to be kept from now. 0 is for ever.
+    keep_ms: int = 0
+    # Published once and since lost by the store: they go back in the stream, ahead of `updates`.
+    lost: list[bytes] = []
 
 
 class Commit(Struct):
-    # Tells a retry of this commit from a new one.
+    # WRITER-NUMBER, rising. It tells a retry of this commit from a new one.
     id: str
     games: list[GameCommit]
     dead_letters: list[DeadLetter]
+    # The writer's lease token, or 0 if it has no lease.
+    fence: int = 0
 
 
 class Publisher(Protocol):
@@ -80,6 +94,9 @@ class Inbox(Protocol):
 
 
 class Store(Protocol):
+    # By the monotonic clock, when it was last out of reach.
+    failed_at_s: float
+
     async def load(self, key: GameKey) -> StoredGame | None:
         """Raises `RefusedError` if what is stored there is not a game."""
 
@@ -87,7 +104,8 @@ class Store(Protocol):
         """Stores and publishes atomically, and at most once for one `commit.id`.
 
         A game whose stored `seq` is not its `seq_before` is left as it is, and returned with the
-        stored `seq`. One that cannot be written is returned with None.
+        stored `seq`. One that cannot be written is returned with None. Raises
+        `OustedError` at a game that was written under a later fence.
         """
 
     async def keep_heartbeats(self, heartbeats: Mapping[GameKey, Heartbeat]) -> None: ...

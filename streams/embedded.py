@@ -97,6 +97,7 @@ class EmbeddedStore:
         self.heartbeats: dict[GameKey, Heartbeat] = {}
         self._subscribers: list[asyncio.Queue[bytes]] = []
         self._last_commit_id = ""
+        self.failed_at_s = 0.0
         self._lock = FileLock(f"{path}.lock", timeout=0)
         try:
             self._lock.acquire()
@@ -212,6 +213,6 @@ def _game_line(game: GameCommit) -> _GameLine:
         header=Raw(game.header),
         restart=game.restart,
         facts={slot: Raw(fact) for slot, fact in game.facts.items()},
-        updates=[Raw(update) for _, update in game.updates],
-        latest=game.latest,
+        updates=[*map(Raw, game.lost), *(Raw(update) for _, update in game.updates)],
+        latest={s: None if at is None else at + len(game.lost) for s, at in game.latest.items()},
     )

@@ -1,11 +1,14 @@
 """Games in Redis, and updates out through its channels, streams and hashes."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from redis.asyncio import RedisCluster
 
 from engine.updates import SIGNALS
 from engine.wire import GameKey, RefusedError, encode
@@ -13,16 +16,29 @@ from streams.bus import (
     DEAD_LETTERS_KEPT,
     STORE_FORMAT,
     Commit,
+    DeadLetter,
     GameCommit,
     Heartbeat,
+    OustedError,
     StoredGame,
+    StoreError,
 )
 from streams.redis_client import TIMEOUT_S, as_store_error, connect
 
 DEAD_LETTERS_KEY = "gainline:{dead}:letters"
+# A game has about 2,000.
+UPDATES_KEPT = 250_000
 _DEAD_LETTERS_COMMIT_KEY = "gainline:{dead}:commit"
-_COMMIT_SCRIPT = (Path(__file__).parent / "commit.lua").read_bytes()
 _HEARTBEAT_KEPT_S = 24 * 3600
+_COMMIT_SCRIPT = (Path(__file__).parent / "commit.lua").read_bytes()
+# A script, because a Redis that is full refuses even the reads of a transaction.
+_LOAD_SCRIPT = b"""
+local header = redis.pcall('HMGET', KEYS[1], 'format', 'json')
+local facts = redis.pcall('HVALS', KEYS[2])
+local problem = header.err or facts.err
+if not problem then return {header[1] or '', header[2] or '', facts} end
+return problem:find('WRONGTYPE') and {} or redis.error_reply(problem)
+"""
 
 
 def game_prefix(key: GameKey) -> str:
@@ -36,6 +52,8 @@ class RedisStore:
         self._url = url
         self._client: Any = None
         self._connecting = asyncio.Lock()
+        self._scripts: dict[bytes, Any] = {}
+        self.failed_at_s = 0.0
 
     async def client(self) -> Any:
         if self._client is None:
@@ -47,49 +65,45 @@ class RedisStore:
         if self._client:
             await self._client.aclose()
 
-    async def ping(self) -> None:
+    async def call(self, method: str, *arguments: Any) -> Any:
         with as_store_error():
-            await (await self.client()).ping()
+            return await getattr(await self.client(), method)(*arguments)
+
+    async def run_script(self, script: bytes, keys: list[str], arguments: list[Any]) -> Any:
+        try:
+            with as_store_error():
+                if script not in self._scripts:
+                    self._scripts[script] = (await self.client()).register_script(script)
+                return await self._scripts[script](keys, arguments)
+        except StoreError:
+            self.failed_at_s = time.monotonic()
+            raise
 
     async def load(self, key: GameKey) -> StoredGame | None:
         prefix = game_prefix(key)
-        with as_store_error():
-            reads = (await self.client()).pipeline(transaction=True)
-            reads.hmget(f"{prefix}:header", "format", "json").hvals(f"{prefix}:events")
-            fields, facts = await reads.execute(raise_on_error=False)
-        if isinstance(fields, Exception) or isinstance(facts, Exception):
+        found = await self.run_script(_LOAD_SCRIPT, [f"{prefix}:header", f"{prefix}:events"], [])
+        if not found:
             raise RefusedError(f"{prefix}:header or :events is not a hash")
-        store_format, header = fields
-        if header and not (store_format or b"").isdigit():
+        store_format, header, facts = found
+        if header and not store_format.isdigit():
             raise RefusedError(f"{prefix}:header has no format")
         return StoredGame(int(store_format), header, facts) if header else None
 
     async def latest(self, key: GameKey) -> list[bytes]:
-        with as_store_error():
-            return list(
-                filter(
-                    None, await (await self.client()).hmget(f"{game_prefix(key)}:latest", SIGNALS)
-                )
-            )
+        return list(filter(None, await self.call("hmget", f"{game_prefix(key)}:latest", SIGNALS)))
 
     async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
-        keys = [DEAD_LETTERS_KEY, _DEAD_LETTERS_COMMIT_KEY]
-        arguments: list[Any] = [
-            commit.id,
-            STORE_FORMAT,
-            DEAD_LETTERS_KEPT,
-            len(commit.dead_letters),
-        ]
-        for letter in commit.dead_letters:
-            arguments += letter.topic, letter.reason, letter.payload
-        for game in commit.games:
-            prefix = game_prefix(game.key)
-            keys += (f"{prefix}:{name}" for name in ("header", "events", "updates", "latest"))
-            fields = _game_arguments(game)
-            arguments += len(fields), *fields
-        with as_store_error():
-            conflicts = await (await self.client()).register_script(_COMMIT_SCRIPT)(keys, arguments)
-        return {commit.games[position].key: None if seq < 0 else seq for position, seq in conflicts}
+        if not isinstance(await self.client(), RedisCluster):
+            return await self._commit(commit, commit.games, commit.dead_letters)
+        # There, one script reaches the keys of one hash tag.
+        calls = [self._commit(commit, [game], []) for game in commit.games]
+        calls += [self._commit(commit, [], commit.dead_letters)] if commit.dead_letters else []
+        unwritten: dict[GameKey, int | None] = {}
+        for result in await asyncio.gather(*calls, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            unwritten |= result
+        return unwritten
 
     async def keep_heartbeats(self, heartbeats: Mapping[GameKey, Heartbeat]) -> None:
         with as_store_error():
@@ -115,13 +129,37 @@ class RedisStore:
 
             yield updates()
 
+    async def _commit(
+        self, commit: Commit, games: Sequence[GameCommit], letters: Sequence[DeadLetter]
+    ) -> dict[GameKey, int | None]:
+        keys: list[str] = []
+        arguments: list[Any] = [commit.id, commit.fence, STORE_FORMAT, UPDATES_KEPT, len(games)]
+        for game in games:
+            prefix = game_prefix(game.key)
+            keys += (f"{prefix}:{name}" for name in ("header", "events", "updates", "latest"))
+            fields = _game_arguments(game)
+            arguments += len(fields), *fields
+        keys += [DEAD_LETTERS_KEY, _DEAD_LETTERS_COMMIT_KEY] if letters else []
+        arguments += DEAD_LETTERS_KEPT, len(letters)
+        for letter in letters:
+            arguments += letter.topic, letter.reason, letter.payload
+        unwritten = {}
+        for position, why, number in await self.run_script(_COMMIT_SCRIPT, keys, arguments):
+            key = games[position].key
+            if why == b"fenced":
+                raise OustedError(f"a later worker has written {'/'.join(key)}", fence=number)
+            unwritten[key] = number if why == b"seq" else None
+        return unwritten
+
 
 def _game_arguments(game: GameCommit) -> list[Any]:
     latest = [(signal, -1 if at is None else at) for signal, at in game.latest.items()]
     return [
-        *(game.seq_before, game.seq, game.header, int(game.restart)),
+        *(game.seq_before, game.seq, game.header, game.keep_ms, int(game.restart)),
         len(game.facts),
         *chain.from_iterable(game.facts.items()),
+        len(game.lost),
+        *game.lost,
         f"gainline:{game.key.league}:{game.key.game}:",
         len(game.updates),
         *chain.from_iterable(game.updates),

@@ -20,7 +20,7 @@ class Backoff:
     def __init__(self, server: str) -> None:
         self._server = server
         self._delay_s = _FIRST_DELAY_S
-        self._cause: str | None = None
+        self.cause: str | None = None
 
     async def until_done(
         self, call: Callable[[], Awaitable[Result]], errors: tuple[type[Exception], ...]
@@ -35,8 +35,8 @@ class Backoff:
                 return result
 
     async def wait(self, error: Exception) -> None:
-        if str(error) != self._cause:
-            self._cause = str(error)
+        if str(error) != self.cause:
+            self.cause = str(error)
             log.warning(
                 "%s is unavailable (%s); trying again until it is back", self._server, error
             )
@@ -44,6 +44,6 @@ class Backoff:
         self._delay_s = min(self._delay_s * 2, _LONGEST_DELAY_S)
 
     def succeeded(self) -> None:
-        if self._cause is not None:
+        if self.cause is not None:
             log.info("%s is back", self._server)
-            self._delay_s, self._cause = _FIRST_DELAY_S, None
+            self._delay_s, self.cause = _FIRST_DELAY_S, None

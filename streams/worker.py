@@ -1,27 +1,24 @@
 """The worker: take what is waiting, run the engine, commit, and only then acknowledge."""
 
+import asyncio
 import logging
 import time
-import uuid
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import msgspec
-from msgspec.structs import replace
 
-from engine.core import Changes, Engine, Incoming
+from engine.core import Engine, Incoming
+from engine.events import Fix, GameInfo, GameStatus
 from engine.runs import Header
-from engine.updates import State, Times
-from engine.wire import GameKey, RefusedError, decode, decode_fact, encode, run_named_in
+from engine.updates import Times
+from engine.wire import GameKey, RefusedError, decode, decode_fact, run_named_in
 from models.bundle import Models
 from streams.bus import (
     STORE_FORMAT,
-    Commit,
     DeadLetter,
-    GameCommit,
+    Heartbeat,
     Inbox,
     Message,
     Store,
@@ -29,15 +26,29 @@ from streams.bus import (
     StoreError,
     dead_letter,
 )
+from streams.committer import Committer, Fence, Unfenced, Unwritten
 from streams.heartbeats import HEARTBEAT_PREFIX, decode_heartbeat
-from streams.retry import Backoff
+from streams.metrics import Metrics
+from streams.roster import Limits, Roster, Seat
+from streams.tasks import first_to_fail
 
 log = logging.getLogger(__name__)
 
-# The games heard from least recently leave memory, and come back from the store when needed.
-MAX_GAMES_IN_MEMORY = 512
+# Work is counted in plays to compute. A batch is cut at this much, which bounds its memory. Twice
+# as much in one piece goes to a thread, so that the lease and the broker are still looked after.
+_WORK_AT_ONCE = 1024
+# An edit runs the totals on through the later plays, at about this many for the cost of one.
+_PLAYS_CARRIED_FOR_ONE = 100
+_MAY_CHANGE_EVERY_PLAY = (GameInfo, Fix)
+_TIDY_EVERY_S = 1.0
 _REFUSALS_LOGGED_EVERY_S = 1.0
 _WRONG_KEYS = "another program has put something else under one of this game's keys"
+
+
+class _Batch(NamedTuple):
+    accepted: list[tuple[Message, Incoming]]
+    dead: list[DeadLetter]
+    work: int
 
 
 class Worker:
@@ -46,30 +57,94 @@ class Worker:
         models: Models,
         store: Store,
         on_run_refused: Callable[[str, str], None] = lambda run, reason: None,
+        *,
+        limits: Limits | None = None,
+        fence: Fence | None = None,
+        metrics: Metrics | None = None,
     ) -> None:
         self._engine = Engine(models)
         self._store = store
         self._on_run_refused = on_run_refused
-        self._in_memory: OrderedDict[GameKey, None] = OrderedDict()
-        self._backoff = Backoff("the store")
-        instance = uuid.uuid4().hex[:12]
-        self._commit_ids = (f"{instance}-{number}" for number in count())
+        self._fence = fence or Unfenced()
+        self._metrics = metrics or Metrics()
+        self.roster = Roster(limits or Limits())
+        self._committer = Committer(self._engine, store, self._fence, self.roster.keep_ms)
+        self.backoff = self._committer.backoff
+        self._turn = asyncio.Lock()
         self._refusal_logged_s = 0.0
 
     async def run(self, inbox: Inbox) -> NoReturn:
-        while True:
-            await self.process(await inbox.receive())
-            inbox.acknowledge()
+        await first_to_fail(self._keep_working(inbox), self._keep_tidy())
 
     async def process(self, messages: Sequence[Message]) -> None:
         """Returns once every message is committed or dead-lettered."""
-        accepted, dead = await self._decode(messages)
+        async with self._turn:
+            await self._process(messages)
+            self._forget(self.roster.due_to_leave(time.monotonic()))
+
+    async def tidy(self) -> None:
+        async with self._turn:
+            self._forget_unwritten(await self._committer.audit())
+            self._forget(self.roster.due_to_leave(time.monotonic()))
+
+    async def _keep_working(self, inbox: Inbox) -> NoReturn:
+        while True:
+            if messages := await inbox.receive():
+                await self.process(messages)
+                self._metrics.messages.inc(len(messages))
+                self._metrics.lag.observe(time.time() - messages[0].received_s)
+            inbox.acknowledge()
+
+    async def _keep_tidy(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(_TIDY_EVERY_S)
+            await self.tidy()
+
+    async def _process(self, messages: Sequence[Message]) -> None:
+        waiting = iter(messages)
+        while True:
+            batch = await self._decode(waiting)
+            await self._apply(batch)
+            if batch.work < _WORK_AT_ONCE:
+                return
+
+    async def _decode(self, messages: Iterator[Message]) -> _Batch:
+        accepted, dead, heartbeats, work, now_s = [], [], [], 0, time.monotonic()
+        for message in messages:
+            try:
+                if message.topic.startswith(HEARTBEAT_PREFIX):
+                    heartbeats.append(decode_heartbeat(message))
+                    continue
+                key, event = decode(message.topic, message.payload)
+                seat = self.roster.hear(key, now_s) or await self._recover(key)
+                if event.mode == "live":
+                    seat.count_live_message()
+            except RefusedError as error:
+                dead.append(self._refuse(message, str(error)))
+                continue
+            accepted.append((message, Incoming(key, event, Times(message.received_s))))
+            reaches_all = isinstance(event, _MAY_CHANGE_EVERY_PLAY)
+            work += 1 + (seat.facts or 0) // (1 if reaches_all else _PLAYS_CARRIED_FOR_ONE)
+            if work >= _WORK_AT_ONCE:
+                break
+        if heartbeats:
+            await self._keep_heartbeats(dict(heartbeats))
+        return _Batch(accepted, dead, work)
+
+    async def _apply(self, batch: _Batch) -> None:
+        accepted, dead, work = batch
+        events = [incoming for _, incoming in accepted]
         try:
-            outcome = self._engine.apply([incoming for _, incoming in accepted])
+            if work < 2 * _WORK_AT_ONCE:
+                outcome = self._engine.apply(events)
+            else:
+                outcome = await asyncio.to_thread(self._engine.apply, events)
         except Exception as error:
             await self._isolate_fault(accepted, dead, error)
             return
-        idle = {accepted[position][1].key for position, _ in outcome.refused} - outcome.games.keys()
+        for key in outcome.games:
+            self._settle(key)
+        idle = {events[position].key for position, _ in outcome.refused} - outcome.games.keys()
         deleted = {key for key in idle if await self._was_deleted(key)}
         again = []
         for position, reason in outcome.refused:
@@ -79,47 +154,36 @@ class Worker:
             else:
                 dead.append(self._refuse(message, reason))
         published_s = time.time()
-        for _, incoming in accepted:
+        for incoming in events:
             assert incoming.times is not None
             incoming.times.published_s = published_s
-        games = [_game_commit(key, changes) for key, changes in outcome.games.items()]
-        overtaken, unwritable = await self._commit(games, dead)
-        self._forget(overtaken | unwritable)
-        await self._commit(
-            [], [self._refuse(m, _WRONG_KEYS) for m, each in accepted if each.key in unwritable]
+        overtaken, unwritable = unwritten = await self._committer.commit(outcome.games, dead)
+        self._forget_unwritten(unwritten)
+        self._metrics.updates.inc(
+            sum(len(game.updates) for key, game in outcome.games.items() if key in self.roster)
         )
+        if unwritable:
+            dead = [self._refuse(m, _WRONG_KEYS) for m, each in accepted if each.key in unwritable]
+            await self._committer.commit({}, dead)
         if again := again + [message for message, each in accepted if each.key in overtaken]:
-            await self.process(again)
-        while len(self._in_memory) > MAX_GAMES_IN_MEMORY:
-            self._forget({next(iter(self._in_memory))})
+            await self._process(again)
 
-    async def _decode(
-        self, messages: Sequence[Message]
-    ) -> tuple[list[tuple[Message, Incoming]], list[DeadLetter]]:
-        accepted, dead, heartbeats = [], [], []
-        for message in messages:
-            try:
-                if message.topic.startswith(HEARTBEAT_PREFIX):
-                    heartbeats.append(decode_heartbeat(message))
-                    continue
-                key, event = decode(message.topic, message.payload)
-                if key in self._in_memory:
-                    self._in_memory.move_to_end(key)
-                else:
-                    await self._recover(key)
-                accepted.append((message, Incoming(key, event, Times(message.received_s))))
-            except RefusedError as error:
-                dead.append(self._refuse(message, str(error)))
-        if heartbeats:
-            # The next beat makes up for one that is lost.
-            with suppress(StoreError):
-                await self._store.keep_heartbeats(dict(heartbeats))
-        return accepted, dead
+    async def _keep_heartbeats(self, heartbeats: dict[GameKey, Heartbeat]) -> None:
+        now_s = time.monotonic()
+        for key in heartbeats.keys() & self.roster.live.keys():
+            self.roster.hear(key, now_s)
+        await self._fence.confirmed()
+        # The next beat makes up for one that is lost.
+        with suppress(StoreError):
+            await self._store.keep_heartbeats(heartbeats)
 
-    async def _recover(self, key: GameKey) -> None:
-        if stored := await self._load(key):
+    async def _recover(self, key: GameKey) -> Seat:
+        stored = await self._load(key)
+        if stored and len(stored.facts) > _WORK_AT_ONCE:
+            await asyncio.to_thread(self._restore, key, stored)
+        elif stored:
             self._restore(key, stored)
-        self._in_memory[key] = None
+        return self.roster.admit(key, len(stored.facts) if stored else None, time.monotonic())
 
     def _restore(self, key: GameKey, stored: StoredGame) -> None:
         if stored.format != STORE_FORMAT:
@@ -133,52 +197,21 @@ class Worker:
         except Exception as error:
             raise RefusedError(f"the stored game cannot be recovered: {error}") from error
 
+    def _settle(self, key: GameKey) -> None:
+        facts = self._engine.facts(key)
+        status = facts.get("status")
+        is_finished = isinstance(status, GameStatus) and status.status == "final"
+        self.roster.settle(key, len(facts), is_finished)
+
     async def _was_deleted(self, key: GameKey) -> bool:
         """Deleting a game's keys is how an operator frees its id, so memory must let go too."""
         with suppress(RefusedError):
-            if key in self._in_memory and await self._load(key) is None:
+            if self.roster.is_stored(key) and await self._load(key) is None:
                 self._forget({key})
-        return key not in self._in_memory
+        return key not in self.roster
 
     async def _load(self, key: GameKey) -> StoredGame | None:
-        return await self._backoff.until_done(lambda: self._store.load(key), (StoreError,))
-
-    async def _commit(
-        self, games: list[GameCommit], dead: list[DeadLetter]
-    ) -> tuple[set[GameKey], set[GameKey]]:
-        """Returns the games that another writer has taken further, and the unwritable ones."""
-        if not games and not dead:
-            return set(), set()
-        commit = Commit(next(self._commit_ids), games, dead)
-        seqs = await self._backoff.until_done(lambda: self._store.commit(commit), (StoreError,))
-        overtaken, unwritable, mended = set(), set(), []
-        for game in (game for game in games if game.key in seqs):
-            if (seq := seqs[game.key]) is None:
-                unwritable.add(game.key)
-            elif seq > game.seq_before:
-                overtaken.add(game.key)
-            else:
-                mended.append(self._mended(game, seq))
-        more = await self._commit(mended, [])
-        return overtaken | more[0], unwritable | more[1]
-
-    def _mended(self, game: GameCommit, stored_seq: int) -> GameCommit:
-        """The store has lost writes that subscribers saw: write the game again, and keep `seq`."""
-        log.warning("the store lost part of %s/%s; writing the game again", *game.key)
-        facts = {slot: encode(fact) for slot, fact in self._engine.facts(game.key).items()}
-        if game.latest.get(State.signal) is None:
-            present = _game_commit(
-                game.key, self._engine.republish(game.key, Times(*[time.time()] * 2))
-            )
-            latest = {
-                signal: at + len(game.updates)
-                for signal, at in present.latest.items()
-                if at is not None
-            }
-            game = replace(
-                present, updates=game.updates + present.updates, latest=game.latest | latest
-            )
-        return replace(game, seq_before=stored_seq, restart=True, facts=facts)
+        return await self.backoff.until_done(lambda: self._store.load(key), (StoreError,))
 
     async def _isolate_fault(
         self, accepted: list[tuple[Message, Incoming]], dead: list[DeadLetter], error: Exception
@@ -188,35 +221,23 @@ class Worker:
         if len(accepted) == 1:
             log.error("the engine failed on a message", exc_info=error)
             dead.append(self._refuse(accepted.pop()[0], f"a fault in Gainline: {error!r}"))
-        await self._commit([], dead)
+        await self._committer.commit({}, dead)
         for message, _ in accepted:
-            await self.process([message])
+            await self._process([message])
+
+    def _forget_unwritten(self, unwritten: Unwritten) -> None:
+        self._forget(unwritten.overtaken | unwritten.unwritable)
 
     def _forget(self, keys: set[GameKey]) -> None:
         for key in keys:
             self._engine.forget(key)
-            self._in_memory.pop(key, None)
+            self._committer.forget(key)
+            self.roster.drop(key)
 
     def _refuse(self, message: Message, reason: str) -> DeadLetter:
+        self._metrics.refused.inc()
         self._on_run_refused(run_named_in(message.payload), f"{message.topic[:256]}: {reason}")
         if (now_s := time.monotonic()) - self._refusal_logged_s >= _REFUSALS_LOGGED_EVERY_S:
             self._refusal_logged_s = now_s
             log.warning("refused a message on %r: %r", message.topic[:256], reason)
         return dead_letter(message, reason)
-
-
-def _game_commit(key: GameKey, changes: Changes) -> GameCommit:
-    first_seq = changes.seq_before + 1
-    return GameCommit(
-        key=key,
-        seq_before=changes.seq_before,
-        seq=changes.header.seq,
-        header=encode(changes.header),
-        restart=changes.restarted,
-        facts={slot: encode(fact) for slot, fact in changes.facts.items()},
-        updates=[(update.signal, encode(update)) for update in changes.updates],
-        latest={
-            signal: update.seq - first_seq if update else None
-            for signal, update in changes.latest.items()
-        },
-    )

@@ -11,6 +11,7 @@ from streams.espn.bridge import follow_espn
 from streams.heartbeats import heartbeats
 from streams.mqtt_client import Broker
 from streams.mqtt_publisher import MqttPublisher
+from streams.orphans import deleting_orphans, notes_of
 from streams.recorder import recording
 from streams.sender import sender
 from streams.sportradar.bridge import SportradarSettings, follow_sportradar
@@ -29,9 +30,11 @@ async def _feed(options: Namespace) -> None:
         settings = SportradarSettings(**common_settings(options), access=options.access)
         follow = partial(follow_sportradar, settings)
     run = options.source if options.game_as else ""
+    broker, notes = Broker.from_url(options.mqtt), notes_of(options.source, options.league)
     with recording(options.record) as recorder:
         async with (
-            MqttPublisher(Broker.from_url(options.mqtt), run, log_refusals=True) as publisher,
+            MqttPublisher(broker, run, log_refusals=True, notes=notes) as publisher,
             heartbeats(publisher) as vouch,
         ):
-            await follow(sender(publisher, recorder), vouch=vouch)
+            send = deleting_orphans(sender(publisher, recorder), publisher, options.source)
+            await follow(send, vouch=vouch)

@@ -1,21 +1,27 @@
 """Every command's options. They import nothing heavy, so `--help` stays quick."""
 
 import argparse
-from pathlib import Path
+from typing import NoReturn
 
+from gainline.log_lines import without_logins
 from gainline.options.analyze import add_analyze
 from gainline.options.evaluate import add_evaluate
 from gainline.options.feeds import add_feed, add_watch
+from gainline.options.operations import add_doctor, add_run
 from gainline.options.predict import add_predict
 from gainline.options.replay import add_convert, add_replay
-from gainline.options.shared import add_models, add_record, add_server, parse_speed
+from gainline.options.shared import parse_speed
 from gainline.options.train import add_train
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It repeats the arguments that it did not understand, which may be URLs."""
+        super().error(without_logins(message))
+
+
 def command_line() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="gainline", description="Live in-game analytics: MQTT in, Redis out."
-    )
+    parser = _Parser(prog="gainline", description="Live in-game analytics: MQTT in, Redis out.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
@@ -28,15 +34,8 @@ def command_line() -> argparse.ArgumentParser:
     demo.add_argument("--once", action="store_true", help="exit when the games end")
     demo.add_argument("--embedded", action="store_true", help="use no servers even if installed")
 
-    worker = command("run", "Run the worker: events in from MQTT, updates out on Redis.")
-    add_server(worker, "mqtt")
-    add_server(worker, "redis")
-    worker.add_argument("--client-id", default="gainline-worker", help="of its MQTT session")
-    worker.add_argument("--ready-file", type=Path, metavar="FILE", help="made once it is ready")
-    add_models(worker)
-
-    add_record(worker)
-
+    add_run(command("run", "Run the worker: events in from MQTT, updates out on Redis."))
+    add_doctor(command("doctor", "Check a set-up before kickoff, and name each mend."))
     add_watch(command("watch", "List today's games on ESPN and follow them in the terminal."))
     add_feed(command("feed", "Bridge a vendor's live feed to an MQTT broker."))
     add_replay(command("replay", "Replay past games, in process or to an MQTT broker."))

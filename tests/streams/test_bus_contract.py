@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from engine.events import Deletion
 from engine.wire import GameKey, encode, topic_for
-from streams import worker as worker_module
+from streams import roster
 from streams.bus import DEAD_LETTERS_KEPT, Message, StoreError
 from streams.embedded import EmbeddedInbox, EmbeddedStore
 from streams.mqtt_client import Broker
@@ -57,6 +57,7 @@ class Embedded:
 
     def lose_everything(self):
         self.store.games.clear()
+        self.store._whole_bytes = 0
 
 
 class Served:
@@ -104,11 +105,11 @@ def expected(models):
 
 
 @asynccontextmanager
-async def working(bus, models):
+async def working(bus, models, **options):
     async with AsyncExitStack() as stack:
         store, subscribed = bus.open_store(), asyncio.Event()
         stack.push_async_callback(store.close)
-        worker = Worker(models, store)
+        worker = Worker(models, store, **options)
         task = asyncio.create_task(worker.run(bus.open_inbox(stack, subscribed)))
         await asyncio.wait_for(subscribed.wait(), 10)
         try:
@@ -187,13 +188,11 @@ async def test_a_worker_that_was_overtaken_catches_up_before_it_writes(bus, mode
 async def test_a_store_that_lost_a_game_is_mended_and_seq_goes_on(bus, models, expected):
     async with working(bus, models) as worker:
         await worker.process(messages(EVENTS[:50]))
-        published = len(bus.stream())
         bus.lose_everything()
         await worker.process(messages(EVENTS[50:60]))
     async with working(bus, models) as worker:
         await worker.process(messages(EVENTS))
-    after_loss = without(bus.stream(), "times")[published - len(expected) :]
-    assert after_loss == expected[published:]
+    assert without(bus.stream(), "times") == expected
 
 
 async def test_a_fault_in_the_engine_costs_one_message(bus, models, expected, monkeypatch):
@@ -212,12 +211,13 @@ async def test_a_fault_in_the_engine_costs_one_message(bus, models, expected, mo
 
 
 async def test_games_that_left_memory_come_back(bus, models, expected, monkeypatch):
-    monkeypatch.setattr(worker_module, "MAX_GAMES_IN_MEMORY", 1)
+    monkeypatch.setattr(roster, "_LIVE_IDLE_S", 0)
     other = GameKey("nfl", "other")
     async with working(bus, models) as worker:
         for start in range(0, len(EVENTS), 40):
             batch = EVENTS[start : start + 40]
             await worker.process(messages(batch) + messages(batch, other))
+            assert not worker.roster.live
     assert without(bus.stream(), "times") == expected
     assert without(bus.stream(other), "times", "game") == without(expected, "game")
 
@@ -231,9 +231,8 @@ async def test_resending_a_finished_game_that_the_store_lost_restores_its_presen
     assert without(bus.latest().values(), "seq", "times", "revised") == without(
         [before[signal] for signal in bus.latest()], "seq", "times", "revised"
     )
-    assert [update["seq"] for update in bus.stream()] == [
-        before["decision"]["seq"] + n for n in range(1, len(PLAY_SIGNALS) + 1)
-    ]
+    last_seq = max(update["seq"] for update in before.values()) + len(before)
+    assert [update["seq"] for update in bus.stream()] == list(range(1, last_seq + 1))
 
 
 async def test_deleting_a_live_game_frees_its_id_for_a_replay(bus, models):

@@ -20,7 +20,13 @@ def test_only_the_oldest_live_frames_are_shed():
 
 def test_a_url_gives_its_credentials_and_never_shows_them():
     broker = Broker.from_url("mqtts://truck:p%40ss@127.0.0.1")
-    assert tuple(broker) == ("127.0.0.1", 8883, True, "truck", "p@ss")
+    assert broker._replace(tls=broker.tls.check_hostname) == (
+        "127.0.0.1",
+        8883,
+        True,
+        "truck",
+        "p@ss",
+    )
     assert "p@ss" not in f"{broker} {broker!r}"
 
 

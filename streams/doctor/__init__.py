@@ -1,0 +1,1 @@
+"""Checks of a running set-up. They publish no event and change no game."""
