@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from engine.alerts.rules import AlertRules
 from engine.editable_log import Splice, slot_of
 from engine.events import FeedEvent
 from engine.frames import Frame
@@ -19,7 +20,7 @@ from engine.punts import InFlight
 from engine.runs import Header, enter_run
 from engine.sports import Sport
 from engine.timeline import Publication
-from engine.updates import SIGNALS, ReturnRisk, Times, Update
+from engine.updates import SIGNALS, Alert, ReturnRisk, Times, Update
 from engine.wire import Event, GameKey, RefusedError
 from models.bundle import Models
 
@@ -61,14 +62,16 @@ class _Job(Struct):
 
 
 class Engine:
-    def __init__(self, models: Models) -> None:
-        self._models = models
+    def __init__(self, models: Models, alert_rules: AlertRules | None = None) -> None:
+        """Without `alert_rules` it raises no alerts, as suits scoring and training."""
+        self._models, self._alert_rules = models, alert_rules
         self._games: dict[GameKey, tuple[Header, GameRun]] = {}
 
     def restore(self, key: GameKey, header: Header, facts: Iterable[FeedEvent]) -> None:
         """Picks a game up from the store. Nothing is published."""
-        run = GameRun(header, self._models, key.league, facts)
+        run = GameRun(header, self._models, key, self._alert_rules, facts)
         run.present_withheld, run.log.edits = header.present_withheld, header.edits
+        run.alerts_said = header.alerts
         if run.log.facts:
             splice = run.log.whole()
             run.revise(splice, run.sport.entries(_steps_of(splice), self._models))
@@ -109,12 +112,10 @@ class Engine:
             if isinstance(event, Frame) and job.flight:
                 publications = job.run.return_risk(event, job.flight, next(risks))
             elif isinstance(event, Frame):
-                publications = job.run.punt_on_air.arrived()
+                publications = job.run.punt_arrived()
             else:
-                revisions = job.run.revise(job.splice, scored[job.run.sport]) if job.splice else []
-                # A mere repeat may be the broker's, so it must not end a backfill.
-                withhold = event.backfill or not (job.splice or job.rescores)
-                publications = job.run.announce(revisions, withhold, job.rescores)
+                entries = scored.get(job.run.sport, iter(()))
+                publications = job.run.take(event, job.splice, entries, job.rescores)
             if key not in games:
                 header = self._games[key][0]
                 games[key] = Changes(header, header.seq)
@@ -127,7 +128,7 @@ class Engine:
         opens_run = enter_run(header, event, has_plays=bool(run and run.log.facts))
         if opens_run or run is None:
             header.models = self._models.id
-            run = GameRun(header, self._models, key.league)
+            run = GameRun(header, self._models, key, self._alert_rules)
             self._games[key] = header, run
         if isinstance(event, Frame):
             was_in_flight = run.punts.in_flight
@@ -164,6 +165,7 @@ def _stamp(
 ) -> None:
     header, (league, game) = changes.header, key
     header.present_withheld, header.edits = run.present_withheld, run.log.edits
+    header.alerts = run.alerts_said
     for value, current, revised, deleted in values:
         header.seq += 1
         update = replace(
@@ -179,6 +181,6 @@ def _stamp(
             times=times,
         )
         changes.updates.append(update)
-        if current and not run.punt_on_air.outranks(update):
+        if current and type(update) is not Alert and not run.punt_on_air.outranks(update):
             is_over = isinstance(update, ReturnRisk) and update.flight == "over"
             changes.latest[update.signal] = None if is_over else update

@@ -1,9 +1,13 @@
-"""One run of one game: its log, its timeline, its punts, and which updates count as current."""
+"""One run of one game: its log, its timeline, its punts, its alerts, and what is current."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from engine.alerts.desk import AlertDesk, Before, last_play
+from engine.alerts.memory import Memory
+from engine.alerts.punts import PuntAlerts
+from engine.alerts.rules import AlertRules
 from engine.editable_log import Splice
 from engine.events import FeedEvent
 from engine.fixes import showing_fixes
@@ -15,17 +19,23 @@ from engine.runs import Header
 from engine.sports import SPORT_OF_LEAGUE
 from engine.timeline import Entry, Publication, Timeline
 from engine.updates import State
+from engine.wire import GameKey
 from models.bundle import Models
 from models.punt import FlightForecast
 
 
 class GameRun:
     def __init__(
-        self, header: Header, models: Models, league: str, facts: Iterable[FeedEvent] = ()
+        self,
+        header: Header,
+        models: Models,
+        key: GameKey,
+        alert_rules: AlertRules | None,
+        facts: Iterable[FeedEvent] = (),
     ) -> None:
         self.mode, self.id = header.mode, header.run
-        self.sport = SPORT_OF_LEAGUE[league]
-        self.log = self.sport.log(facts, league)
+        self.sport = SPORT_OF_LEAGUE[key.league]
+        self.log = self.sport.log(facts, key.league)
         self.punts = PuntFinder()
         self.punt_on_air = PuntOnAir()
         self.present_withheld = False
@@ -33,6 +43,35 @@ class GameRun:
         self._timeline = Timeline()
         self._season: int | None = None
         self._present_moved = False
+        self.alerts_said: Memory = ()
+        rules, game = alert_rules[key.league] if alert_rules else None, ":".join(key)
+        self._desk = AlertDesk(game, rules) if rules else None
+        self._punt_alerts = PuntAlerts(game, rules.punt) if rules else None
+
+    def take(
+        self,
+        event: FeedEvent,
+        splice: Splice[Any, Any] | None,
+        scored: Iterator[Entry],
+        rescores: bool,
+    ) -> list[Publication]:
+        """What to publish for one event: its corrections, then the present and its alerts."""
+        timeline = self._timeline
+        before = Before(last_play(timeline), timeline.present, not self.present_withheld)
+        changes = self.revise(splice, scored) if splice else []
+        if rescores:
+            changes = timeline.revising_all(changes)
+        if not (changes or self._present_moved) or self._desk is None:
+            # A mere repeat may be the broker's, so it must not end a backfill.
+            return self._announce(changes, event.backfill or not (splice or rescores))
+        alerts, self.alerts_said = self._desk.after(
+            event, changes, before, timeline, self.alerts_said
+        )
+        return [
+            *(alert for alert in alerts if not alert.current),
+            *self._announce(changes, event.backfill),
+            *(alert for alert in alerts if alert.current),
+        ]
 
     def revise(self, splice: Splice[Any, Any], scored: Iterator[Entry]) -> list[Publication]:
         """Takes the splice's own steps from `scored`, and lists the values that they change."""
@@ -49,12 +88,8 @@ class GameRun:
         self._season = splice.setup.season if splice.setup.league == "nfl" else None
         return changes
 
-    def announce(
-        self, changes: list[Publication], withhold: bool, rescores: bool
-    ) -> list[Publication]:
-        """What to publish for one event. Any change ends with the present, unless withheld."""
-        if rescores:
-            changes = self._timeline.revising_all(changes)
+    def _announce(self, changes: list[Publication], withhold: bool) -> list[Publication]:
+        """Any change ends with the present, unless that is withheld."""
         due = bool(changes) or self._present_moved or self.present_withheld
         self._present_moved, self.present_withheld = False, due and withhold
         return self._timeline.ending_with_present(changes) if due and not withhold else changes
@@ -67,7 +102,15 @@ class GameRun:
         self, frame: Frame, punt: InFlight, forecast: FlightForecast
     ) -> list[Publication]:
         risk = risk_in_flight(frame, punt, forecast, self._season in self._models.punt.seasons)
-        return self.punt_on_air.in_air(risk, frame.backfill)
+        return self._with_alerts(self.punt_on_air.in_air(risk, frame.backfill))
+
+    def punt_arrived(self) -> list[Publication]:
+        return self._with_alerts(self.punt_on_air.arrived())
+
+    def _with_alerts(self, risks: list[Publication]) -> list[Publication]:
+        if self._punt_alerts is None:
+            return risks
+        return risks + self._punt_alerts.after(risks, self._timeline.present)
 
 
 def _show_fixes(splice: Splice[Any, Any], steps: list[Entry], standing: Entry | None) -> None:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from engine.alerts.memory import Memory
 from engine.events import Fix, Mode
 from engine.frames import Frame
 from engine.wire import Event, RefusedError
@@ -22,6 +23,7 @@ class Header(Struct, kw_only=True):
     present_withheld: bool = False
     # Of this run, towards its limit.
     edits: int = 0
+    alerts: Memory = ()
 
 
 def enter_run(header: Header, event: Event, has_plays: bool) -> bool:

@@ -45,6 +45,10 @@ class Timeline:
         self._standing: Entry | None = None
 
     @property
+    def entries(self) -> Sequence[Entry]:
+        return self._entries
+
+    @property
     def present(self) -> Entry | None:
         return self._standing or (self._entries[-1] if self._entries else None)
 

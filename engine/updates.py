@@ -263,6 +263,8 @@ class Alert(Update, kw_only=True, tag="alert"):
     ttl_s: float
     withdrawn: bool = False
     ended: bool = False
+    # The frame that raised it. Null for an alert from plays.
+    frame: int | None = None
     # It rests on simulated tracking or tackles, or on a model trained on them.
     simulated: bool = False
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rich.live import Live
 
+from engine.alerts.rules import AlertRules
 from engine.wire import GameKey
 from gainline.live_view import LiveView
 from models.bundle import Models
@@ -75,7 +76,9 @@ class Show:
 
 
 @asynccontextmanager
-async def live_show(urls: Urls | None, models: Models, run: str) -> AsyncIterator[Show]:
+async def live_show(
+    urls: Urls | None, models: Models, run: str, alert_rules: AlertRules
+) -> AsyncIterator[Show]:
     """Embedded without `urls`. With them, a worker that is already listening there is used."""
     store: EmbeddedStore | RedisStore
     publisher: Publisher
@@ -86,15 +89,16 @@ async def live_show(urls: Urls | None, models: Models, run: str) -> AsyncIterato
             folder = stack.enter_context(TemporaryDirectory(prefix="gainline-"))
             store = EmbeddedStore(Path(folder) / "journal.jsonl")
         stack.push_async_callback(store.close)
+        worker = Worker(models, store, alert_rules=alert_rules)
         group = await stack.enter_async_context(asyncio.TaskGroup())
         tasks: list[asyncio.Task[None]] = []
         stack.callback(lambda: [task.cancel() for task in tasks])
         if not urls:
             publisher = inbox = EmbeddedInbox()
-            tasks.append(group.create_task(Worker(models, store).run(inbox)))
+            tasks.append(group.create_task(worker.run(inbox)))
         elif not await worker_is_listening(broker):
             ready = asyncio.Event()
-            tasks.append(group.create_task(_work(broker, Worker(models, store), ready)))
+            tasks.append(group.create_task(_work(broker, worker, ready)))
             await ready.wait()
         async with MqttPublisher(broker, run) if urls else nullcontext(publisher) as opened:
             show = Show(opened, store)

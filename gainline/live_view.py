@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.updates import (
+    Alert,
     AnyUpdate,
     Decision,
     ExTrySet,
@@ -58,6 +59,8 @@ class LiveView:
             board.home_chances[update.play] = update.home
             if update.deleted:
                 del board.home_chances[update.play]
+        if isinstance(update, Alert):
+            return None if update.ended else wording.alert_line(update)
         shown = board.latest.get(update.signal)
         if not update.current or (shown and shown.seq >= update.seq):
             return None

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from engine.updates import ReturnRisk, SideForm, Update
+from engine.updates import Alert, ReturnRisk, SideForm, Update
 from gainline.rugby.columns import rugby_frame
 
 _TEXT, _WHOLE, _NUMBER, _TRUTH = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
@@ -94,6 +94,8 @@ class Plays:
 
     def add(self, updates: Iterable[Update]) -> None:
         for update in updates:
+            if isinstance(update, Alert):
+                continue
             game = update.league, update.game
             if self._runs.get(game) != update.run:
                 self._runs[game], self.games[game] = update.run, {}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from engine.rugby.updates import AnyState
-from engine.updates import ReturnRisk, Update, WinProbability
+from engine.updates import Alert, ReturnRisk, Update, WinProbability
 from gainline import wording
 from gainline.console import printable
 from gainline.play_table import Plays, Signals
@@ -19,6 +19,7 @@ class Summary:
         self._live = live
         self._plays = Plays()
         self._present: dict[tuple[str, str], AnyState] = {}
+        self._alerts: dict[tuple[str, str, str], dict[str, Alert]] = {}
 
     def add(self, updates: Sequence[Update]) -> None:
         self._plays.add(updates)
@@ -26,6 +27,10 @@ class Summary:
             game = update.league, update.game
             if isinstance(update, AnyState) and update.current:
                 self._present[game] = update
+            elif isinstance(update, Alert):
+                self._alerts.setdefault((*game, update.run), {})[update.id] = update
+                if self._live and not update.ended:
+                    print(f"{update.game}  {wording.alert_line(update)}", flush=True)
             elif self._live and isinstance(update, WinProbability) and update.current:
                 print(
                     f"{update.game}  {wording.play_line(self._present[game], update)}", flush=True
@@ -35,12 +40,15 @@ class Summary:
         for game in self._plays.games:
             plays = [signals for _, signals in self._plays.in_order(game)]
             state = self._present.get(game)
+            said = self._alerts.get((*game, state.run), {}) if state else {}
+            alerts = [alert for alert in said.values() if not alert.withdrawn]
             if state:
                 print(f"{game[1]}: {wording.score(state)}, {state.status.replace('_', ' ')}")
             else:
                 print(f"{game[1]}: {_counted(len(plays), 'play')}")
             if len(self._plays.games) <= 3:
                 _print_swings([signals for signals in plays if "state" in signals])
+                _print_alerts(alerts)
                 _print_punts([signals for signals in plays if ReturnRisk.signal in signals])
                 print(*tackle_lines(plays), sep="\n")
         if seen := sum(state.in_sample for state in self._present.values()):
@@ -63,6 +71,13 @@ def _print_swings(plays: list[Signals]) -> None:
         swing = f"{wording.percent(chances.before.home):>4} to {wording.percent(chances.home):<4}"
         text = shorten(printable(state.text or state.kind), 70, placeholder="...")
         print(f"    {wording.clock(state):<9} {swing}  {text}")
+
+
+def _print_alerts(alerts: list[Alert]) -> None:
+    if alerts:
+        print(f"  {_counted(len(alerts), 'alert')}:")
+    for alert in alerts:
+        print(f"    {wording.alert_line(alert)}")
 
 
 def _print_punts(plays: list[Signals]) -> None:

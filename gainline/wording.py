@@ -2,13 +2,15 @@
 
 from typing import get_args
 
+from engine.captions import ORDINALS, rugby_clock
+from engine.captions import percent as percent
+from engine.captions import period_clock as period_clock
+from engine.captions import place as place
 from engine.rugby.updates import AnyState, RugbyState
-from engine.updates import Decision, State, Update, WinProbability, YardsForecast
+from engine.updates import Alert, Decision, State, Update, WinProbability, YardsForecast
 from gainline.console import printable
 from gainline.rugby import wording as rugby
 from models.lookahead import Choice
-
-_ORDINALS = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
 
 
 def team(state: AnyState, side: str | None) -> str:
@@ -20,21 +22,9 @@ def clock(update: Update) -> str:
     if update.period is None:
         return ""
     if update.league == "nrl":
-        return _with_clock(rugby.period_name(update.period), update.clock_s)
+        return rugby_clock(update.period, update.clock_s)
     overtime = update.overtime if isinstance(update, State) else None
     return period_clock(update.period, update.clock_s, overtime or 1)
-
-
-def period_clock(period: int, clock_s: float | None, overtime: int = 1) -> str:
-    name = f"Q{period}" if period <= 4 else f"{overtime}OT" if overtime > 1 else "OT"
-    return _with_clock(name, clock_s)
-
-
-def _with_clock(name: str, clock_s: float | None) -> str:
-    if clock_s is None:
-        return name
-    minutes, seconds = divmod(int(clock_s), 60)
-    return f"{name} {minutes:2d}:{seconds:02d}"
 
 
 def score(state: AnyState) -> str:
@@ -62,13 +52,7 @@ def situation(state: AnyState) -> str:
         return f"{side} ball"
     spot = state.yards_to_goal
     distance = "goal" if state.distance == spot else state.distance
-    return f"{side} {_ORDINALS[state.down]} & {distance} at {place(spot)}"
-
-
-def place(yards_to_goal: int) -> str:
-    if yards_to_goal == 50:
-        return "midfield"
-    return f"own {100 - yards_to_goal}" if yards_to_goal > 50 else f"opp {yards_to_goal}"
+    return f"{side} {ORDINALS[state.down]} & {distance} at {place(spot)}"
 
 
 def advice(decision: Decision) -> str:
@@ -80,13 +64,6 @@ def advice(decision: Decision) -> str:
         if option
     )
     return f"{decision.text} ({chances})" if chances else decision.text or "-"
-
-
-def percent(chance: float) -> str:
-    """Never 0% or 100% for what is not certain."""
-    if 0 < chance < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
 def favourite(state: AnyState, chances: WinProbability) -> str:
@@ -105,3 +82,8 @@ def play_line(state: AnyState, chances: WinProbability) -> str:
     return (
         f"{clock(state):<9} {score(state):<16} {situation(state):<28} {favourite(state, chances)}"
     )
+
+
+def alert_line(alert: Alert) -> str:
+    kind = "withdrawn" if alert.withdrawn else alert.kind.replace("_", " ")
+    return f"{kind:<9} {printable(alert.text)}{' (simulated)' * alert.simulated}"

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from engine.alerts.rules import AlertRules
 from engine.core import Engine, Incoming
 from engine.events import GameStatus
 from engine.frames import Frame
@@ -51,9 +52,10 @@ def run_scripts(
     speed: float | None,
     report: Report,
     on_done: Callable[[int], None] = lambda count: None,
+    alert_rules: AlertRules | None = None,
 ) -> Iterator[list[Update]]:
     """The updates, a batch at a time."""
-    engine = Engine(models)
+    engine = Engine(models, alert_rules)
 
     def updates_for(cues: list[Cue]) -> list[Update]:
         times = Times(received_s=time.time())

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
+from engine.alerts.rules import AlertRules
 from models.bundle import Models
 from streams.bus import OustedError
 from streams.lease import GRACE_S, Lease
@@ -30,6 +31,7 @@ class Settings(NamedTuple):
     client_id: str
     scope: Scope
     limits: Limits
+    alert_rules: AlertRules | None = None
 
 
 class Term(NamedTuple):
@@ -91,6 +93,7 @@ class ServedWorker:
             limits=settings.limits,
             fence=lease,
             metrics=self.metrics,
+            alert_rules=settings.alert_rules,
         )
         self.term = Term(inbox, worker)
         self.metrics.leases.inc()

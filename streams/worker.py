@@ -9,6 +9,7 @@ from typing import NamedTuple, NoReturn
 
 import msgspec
 
+from engine.alerts.rules import AlertRules
 from engine.core import Engine, Incoming
 from engine.events import Fix, GameInfo, GameStatus
 from engine.runs import Header
@@ -61,8 +62,9 @@ class Worker:
         limits: Limits | None = None,
         fence: Fence | None = None,
         metrics: Metrics | None = None,
+        alert_rules: AlertRules | None = None,
     ) -> None:
-        self._engine = Engine(models)
+        self._engine = Engine(models, alert_rules)
         self._store = store
         self._on_run_refused = on_run_refused
         self._fence = fence or Unfenced()

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gainline.alert_rules import load_alert_rules
 from gainline.live import Urls, live_show
 from gainline.loop import run_loop
 from models.bundle import load_models
@@ -25,6 +26,7 @@ def run(options: Namespace) -> None:
 
 
 async def _demo(options: Namespace) -> None:
+    alert_rules = load_alert_rules(options.alerts)
     run, scripts, urls = run_id(), sample_scripts(), None
     with ExitStack() as stack:
         missing = servers.missing_servers()
@@ -42,7 +44,7 @@ async def _demo(options: Namespace) -> None:
             "Real games that the models were trained on. The punts' tracking is simulated.",
             flush=True,
         )
-        async with live_show(urls, load_models(), run) as show:
+        async with live_show(urls, load_models(), run, alert_rules) as show:
             for script in scripts:
                 await show.add(script.games[0])
             await publish_scripts(scripts, show.publisher, run, options.speed)

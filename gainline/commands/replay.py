@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from engine.events import GameInfo
 from engine.rugby.updates import AnyState
-from engine.updates import ReturnRisk, Update, WinProbability
+from engine.updates import Alert, ReturnRisk, Update, WinProbability
 from engine.wire import Event, GameKey, RefusedError, encode, game_key
+from gainline.alert_rules import load_alert_rules
 from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
 from gainline.play_table import Plays, play_frame
@@ -25,13 +26,14 @@ _GAMES_IN_DETAIL = 3
 
 
 def run(options: Namespace) -> None:
-    if options.mqtt and (options.json or options.out or options.models):
+    if options.mqtt and (options.json or options.out or options.models or options.alerts):
         raise UserError(
-            "with --mqtt the worker runs the engine: --json, --out and --models do not apply"
+            "with --mqtt the worker runs the engine: "
+            "--json, --out, --models and --alerts do not apply"
         )
     if options.out:
         check_table_path(options.out, inputs=[*options.files, *options.tracking])
-    run = run_id(options.run)
+    run, alert_rules = run_id(options.run), load_alert_rules(options.alerts)
     speed = getattr(options, "speed", 1.0 if options.mqtt else None)
     problems = Problems()
     scripts = chosen_scripts(options, problems)
@@ -46,7 +48,7 @@ def run(options: Namespace) -> None:
     in_detail = len({key for script in scripts for key in script.games}) <= _GAMES_IN_DETAIL
     prints_as_it_goes = (options.json or (summary and speed)) and sys.stdout.isatty()
     with progress("replaying", 0 if prints_as_it_goes else _length(scripts)) as advance:
-        batches = run_scripts(scripts, models, run, speed, problems, advance)
+        batches = run_scripts(scripts, models, run, speed, problems, advance, alert_rules)
         for updates in batches if summary else _noting_in_sample(batches):
             if options.json:
                 sys.stdout.buffer.write(b"".join([encode(update) + b"\n" for update in updates]))
@@ -120,9 +122,9 @@ def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]
 def _headlines(updates: list[Update], live: bool) -> list[Update]:
     """All that a summary of many games needs, so that it does not hold a season's updates."""
     if live:
-        return [u for u in updates if isinstance(u, AnyState | WinProbability | ReturnRisk)]
+        return [u for u in updates if isinstance(u, AnyState | WinProbability | ReturnRisk | Alert)]
     present = {(u.league, u.game): u for u in updates if isinstance(u, AnyState) and u.current}
-    return [*(u for u in updates if isinstance(u, ReturnRisk)), *present.values()]
+    return [*(u for u in updates if isinstance(u, ReturnRisk | Alert)), *present.values()]
 
 
 def _length(scripts: Sequence[Script]) -> int:

@@ -4,6 +4,7 @@ import gc
 from argparse import Namespace
 from contextlib import AsyncExitStack, suppress
 
+from gainline.alert_rules import load_alert_rules
 from gainline.loop import run_loop
 from models.bundle import load_models
 from models.errors import UserError
@@ -21,7 +22,8 @@ def run(options: Namespace) -> None:
 
 async def _run(options: Namespace) -> None:
     scope, limits = Scope.parse(options.only), Limits(options.max_games, options.keep_days * DAY_S)
-    settings = Settings(options.mqtt, options.redis, options.client_id, scope, limits)
+    rules = load_alert_rules(options.alerts)
+    settings = Settings(options.mqtt, options.redis, options.client_id, scope, limits, rules)
     models = load_models(options.models)
 
     def ready() -> None:

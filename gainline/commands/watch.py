@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from engine.events import FeedEvent
 from engine.wire import GameKey
+from gainline.alert_rules import load_alert_rules
 from gainline.bridges import espn_settings, print_games
 from gainline.live import Urls, live_show
 from gainline.loop import run_loop
@@ -26,13 +27,17 @@ async def _watch(options: Namespace) -> None:
     if bool(options.mqtt) != bool(options.redis):
         raise UserError("name both --mqtt and --redis, or neither to run embedded")
     settings, models = espn_settings(options), load_models(options.models)
+    alert_rules = load_alert_rules(options.alerts)
     urls = Urls(options.mqtt, options.redis) if options.mqtt else None
     print(
         f"Running {'served' if urls else 'embedded'}. ESPN's feed is unofficial, and can run late.",
         flush=True,
     )
     with recording(options.record) as recorder:
-        async with live_show(urls, models, run="") as show, heartbeats(show.publisher) as vouch:
+        async with (
+            live_show(urls, models, "", alert_rules) as show,
+            heartbeats(show.publisher) as vouch,
+        ):
             publish = sender(show.publisher, recorder)
 
             async def send(key: GameKey, events: Sequence[FeedEvent]) -> None:

@@ -10,7 +10,7 @@ from gainline.options.feeds import add_feed, add_watch
 from gainline.options.operations import add_doctor, add_run
 from gainline.options.predict import add_predict
 from gainline.options.replay import add_convert, add_replay
-from gainline.options.shared import parse_speed
+from gainline.options.shared import add_alerts, parse_speed
 from gainline.options.train import add_train
 
 
@@ -33,6 +33,7 @@ def command_line() -> argparse.ArgumentParser:
     )
     demo.add_argument("--once", action="store_true", help="exit when the games end")
     demo.add_argument("--embedded", action="store_true", help="use no servers even if installed")
+    add_alerts(demo)
 
     add_run(command("run", "Run the worker: events in from MQTT, updates out on Redis."))
     add_doctor(command("doctor", "Check a set-up before kickoff, and name each mend."))

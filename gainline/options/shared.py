@@ -48,6 +48,12 @@ def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, metavar="DIR", help="models from `gainline train`")
 
 
+def add_alerts(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--alerts", type=Path, metavar="FILE", help="TOML that changes the rules of alerts"
+    )
+
+
 def parse_speed(text: str) -> float | None:
     if text.lower() == "max":
         return None

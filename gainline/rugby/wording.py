@@ -7,10 +7,6 @@ SIMULATED_NOTE = "the per-tackle figures come from a model trained on simulated 
 _SHORT_NAMES = {"run": "run", "attacking_kick": "attack", "defensive_kick": "defend"}
 
 
-def period_name(period: int) -> str:
-    return f"H{period}" if period <= 2 else f"ET{period - 2}"
-
-
 def situation(state: RugbyState, side: str) -> str:
     """`side` is the name of the team in possession."""
     if state.phase == "set" and state.x is not None:

@@ -93,7 +93,8 @@ def test_a_paced_replay_does_not_run_ahead():
 
 def test_tracking_alone_gives_return_risk(opener_tracking):
     updates = json_lines(gainline("replay", opener_tracking, "--json").stdout)
-    assert {(u["game"], u["signal"]) for u in updates} == {("2017090700", "return_risk")}
+    assert {u["game"] for u in updates} == {"2017090700"}
+    assert {u.get("kind", u["signal"]) for u in updates} == {"return_risk", "punt"}
 
 
 def test_a_closed_pipe_is_no_error():

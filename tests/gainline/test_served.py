@@ -72,7 +72,7 @@ def test_a_real_game_goes_in_over_mqtt_and_out_on_redis(
     lines, stream = heard.read_bytes().splitlines()[3:], game.stream()
     assert lines[3::4] == game.raw_stream()
     assert lines[2::4] == [f"gainline:nfl:2017_01_KC_NE:{u['signal']}".encode() for u in stream]
-    assert {update["signal"] for update in stream} == {*PLAY_SIGNALS, "return_risk"}
+    assert {update["signal"] for update in stream} == {*PLAY_SIGNALS, "return_risk", "alert"}
     assert len({update["play"] for update in stream if update.get("frame")}) == 14
     state = game.latest()["state"]
     assert (state["away_team"], state["away_score"], state["home_score"]) == ("KC", 42, 27)

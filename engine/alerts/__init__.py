@@ -1,0 +1,1 @@
+"""Alerts: what deserves a person's attention, judged from the signals alone."""
