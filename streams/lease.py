@@ -26,9 +26,10 @@ log = logging.getLogger(__name__)
 
 LEASES_KEY = "gainline:{workers}:leases"
 LEASE_S = 1.0
-# A standby must see the lease lapsed for this long. After an outage of Redis, that lets the holder
-# carry on, which alone remembers what Redis may have lost.
-GRACE_S = 1.0
+# A standby must see the lease lapsed for this long, in case it was Redis that paused.
+GRACE_S = 0.5
+# The holder should carry on then, since it alone remembers what Redis may have lost.
+_GRACE_AFTER_OUTAGE_S = 3.0
 _RENEW_EVERY_S = 0.25
 _LOOK_EVERY_S = 0.1
 _SCRIPT = (Path(__file__).parent / "lease.lua").read_bytes()
@@ -56,26 +57,28 @@ class Lease:
         self._valid_until_s = 0.0
         self._renewed = asyncio.Event()
         self.token = 0
-        self.is_held = False
         # Why Redis did not answer the last call.
         self.trouble: str | None = "Redis has not answered yet"
 
     async def acquire(self) -> None:
         """Stands by for as long as another worker of the same session holds it."""
-        seen, since_s, has_waited = None, 0.0, False
+        seen, since_s, has_waited, grace_s = None, 0.0, False, GRACE_S
         while True:
-            is_due = seen == "lapsed" and time.monotonic() - since_s >= GRACE_S
+            is_due = seen == "lapsed" and time.monotonic() - since_s >= grace_s
             # Who has held it before must not snatch it back from a successor either.
             may_claim = is_due or not (has_waited or self.token)
             outcome, detail = await self._call("claim" if may_claim else "look")
             if outcome == "held":
-                self.token, self.is_held = detail, True
+                self.token = detail
                 return
             if outcome != seen:
                 seen, since_s = outcome, time.monotonic()
-            if outcome == "taken" and not has_waited:
-                log.info("standing by: %s is at work", _entry(detail).holder)
-            has_waited |= outcome == "taken"
+            if outcome == "taken":
+                if not has_waited:
+                    log.info("standing by: %s is at work", _entry(detail).holder)
+                has_waited, grace_s = True, GRACE_S
+            elif outcome == "unknown":
+                grace_s = _GRACE_AFTER_OUTAGE_S
             # A worker that was just killed overlaps only until its lease ends.
             if outcome == "overlap" and time.monotonic() - since_s > LEASE_S + GRACE_S:
                 raise self._overlap(_entry(detail))
@@ -99,7 +102,7 @@ class Lease:
 
     async def release(self) -> None:
         """Spares the standby its wait."""
-        self.is_held, self._valid_until_s = False, 0.0
+        self._valid_until_s = 0.0
         with suppress(TimeoutError):
             async with asyncio.timeout(LEASE_S):
                 await self._call("release")

@@ -20,6 +20,7 @@ from engine.wire import MAX_MESSAGE_BYTES
 from models.errors import UserError
 from streams.backlog import Backlog, Delivery
 from streams.bus import Message
+from streams.tasks import cancellable
 from streams.urls import check_url, tls_context
 
 MqttError = aiomqtt.MqttError
@@ -107,7 +108,8 @@ class Connection(aiomqtt.Client):
     async def open(self, *topic_filters: str) -> None:
         """Does not wait for `is_subscribed`, which comes behind all that the session holds."""
         try:
-            await self.__aenter__()
+            with cancellable():
+                await self.__aenter__()
         except BaseException:
             self._drop()
             raise
@@ -116,7 +118,7 @@ class Connection(aiomqtt.Client):
 
     async def close(self) -> None:
         try:
-            with suppress(MqttError, OSError):
+            with cancellable(), suppress(MqttError, OSError):
                 await self.__aexit__(None, None, None)
         finally:
             self._drop()

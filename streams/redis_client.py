@@ -12,6 +12,7 @@ from redis.exceptions import RedisClusterException, RedisError
 
 from models.errors import UserError
 from streams.bus import StoreError
+from streams.tasks import cancellable
 from streams.urls import check_url
 
 TIMEOUT_S = 5
@@ -26,11 +27,12 @@ async def connect(url: str) -> Any:
     """
     client = _client(Redis, url)
     try:
-        greeting = await client.execute_command("HELLO")
-        if b"cluster" in (greeting.values() if isinstance(greeting, dict) else greeting):
-            await client.aclose()
-            client = _client(RedisCluster, url)
-            await client.initialize()
+        with cancellable():
+            greeting = await client.execute_command("HELLO")
+            if b"cluster" in (greeting.values() if isinstance(greeting, dict) else greeting):
+                await client.aclose()
+                client = _client(RedisCluster, url)
+                await client.initialize()
     except BaseException as error:
         await client.aclose()
         if not isinstance(error, REDIS_ERRORS):
@@ -45,7 +47,8 @@ async def connect(url: str) -> Any:
 @contextmanager
 def as_store_error() -> Iterator[None]:
     try:
-        yield
+        with cancellable():
+            yield
     except REDIS_ERRORS as error:
         raise StoreError(f"Redis: {error}") from error
 

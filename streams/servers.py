@@ -81,8 +81,11 @@ class Server:
         try:
             self.process.wait(_START_WITHIN_S)
         except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+            self.crash()
+
+    def crash(self) -> None:
+        self.process.kill()
+        self.process.wait()
 
 
 def mosquitto(folder: Path, settings: str | None = None) -> Server:

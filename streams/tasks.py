@@ -1,7 +1,8 @@
-"""Running endless jobs side by side."""
+"""Running endless jobs side by side, and making sure that they stop."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 
@@ -14,3 +15,16 @@ async def first_to_fail(*jobs: Coroutine[Any, Any, NoReturn]) -> NoReturn:
     except ExceptionGroup as group:
         raise group.exceptions[0] from None
     raise AssertionError("an endless job ended")
+
+
+@contextmanager
+def cancellable() -> Iterator[None]:
+    """Both clients use `asyncio.wait_for`, which in Python 3.11 can swallow a cancellation."""
+    task = asyncio.current_task()
+    assert task is not None
+    requests = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > requests:
+            raise asyncio.CancelledError

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from models.bundle import load_models
 from streams import servers
+from streams.redis_store import RedisStore
 
 settings.register_profile(
     "seeded",
@@ -65,3 +66,10 @@ def mosquitto(servers_installed, tmp_path):
 def redis_server(servers_installed, tmp_path):
     with servers.redis(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+async def store(redis_server):
+    store = RedisStore(redis_server.url)
+    yield store
+    await store.close()

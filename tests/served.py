@@ -1,13 +1,21 @@
 """Runs the real commands against real servers."""
 
+import asyncio
 import json
 import select
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 
 import redis
+
+from engine.wire import encode, topic_for
+from streams.bus import Message
+from streams.roster import Limits
+from streams.scope import Scope
+from streams.served import ServedWorker, Settings
+from tests.games import KEY
 
 GAINLINE = [sys.executable, "-m", "gainline"]
 
@@ -48,11 +56,32 @@ def worker(mosquitto, redis_server, *options):
         yield process
 
 
-def eventually(condition, within_s=30):
+@asynccontextmanager
+async def in_process_worker(mqtt_url, redis_url, models, only=()):
+    settings, ready = (
+        Settings(mqtt_url, redis_url, "test", Scope.parse(only), Limits()),
+        asyncio.Event(),
+    )
+    served = ServedWorker(settings, models, None)
+    task = asyncio.create_task(served.run(ready.set, ready.clear))
+    try:
+        await asyncio.wait_for(ready.wait(), 30)
+        yield served
+        assert not task.done(), task.exception()
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+def messages(events, key=KEY):
+    return [Message(topic_for(key, event), encode(event)) for event in events]
+
+
+def eventually(condition, within_s=30, every_s=0.01):
     deadline_s = time.monotonic() + within_s
     while not (result := condition()):
         assert time.monotonic() < deadline_s, "it never happened"
-        time.sleep(0.01)
+        time.sleep(every_s)
     return result
 
 

@@ -9,7 +9,7 @@ import redis
 from msgspec.structs import replace
 
 from engine.events import Deletion
-from engine.wire import GameKey, encode, topic_for
+from engine.wire import GameKey
 from streams import roster
 from streams.bus import DEAD_LETTERS_KEPT, Message, StoreError
 from streams.embedded import EmbeddedInbox, EmbeddedStore
@@ -19,13 +19,9 @@ from streams.mqtt_publisher import MqttPublisher
 from streams.redis_store import DEAD_LETTERS_KEY, RedisStore
 from streams.worker import Worker
 from tests.games import KEY, PLAY_SIGNALS, Subscriber, super_bowl, without
-from tests.served import StoredGame
+from tests.served import StoredGame, messages
 
 EVENTS = super_bowl().events()
-
-
-def messages(events, key=KEY):
-    return [Message(topic_for(key, event), encode(event)) for event in events]
 
 
 class Embedded:
