@@ -52,7 +52,7 @@ def tally_after(
     attacker = before.ball.attacker
     if before.ball.stage == "scrimmage":
         sides[attacker] = _with_snap(sides[attacker], play, value_over_average)
-    taker = _taken_by(step, play)
+    taker = taken_by(step, play)
     if taker is None and tally.off_turnover == attacker and before.ball.stage != "kickoff":
         taker = attacker
     if taker and (points := _score(after, taker) - _score(before, taker)) > 0:
@@ -77,7 +77,7 @@ def _with_snap(side: SideTally, play: Play, value: float | None) -> SideTally:
     )
 
 
-def _taken_by(step: Step, play: Play) -> Side | None:
+def taken_by(step: Step, play: Play) -> Side | None:
     before, after = step.before, step.after
     if not play.turnover or before.ball.stage == "try":
         return None

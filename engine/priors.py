@@ -17,6 +17,6 @@ def rated_prior(league: str, info: GameInfo | None, models: Models) -> Prior | N
 
 
 def with_prior(setup: Setup, models: Models) -> Setup:
-    if models.ignores_lines and setup.info:
+    if models.ignores_lines:
         setup = replace(setup, spread=None, total=None)
     return replace(setup, ratings=rated_prior(setup.league, setup.info, models))

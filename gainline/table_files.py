@@ -1,6 +1,7 @@
 """Writes a table for the user, as parquet or as CSV that is safe to open in a spreadsheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -25,6 +26,14 @@ def check_output_path(path: Path, endings: Sequence[str], inputs: Iterable[Path]
         raise UserError(f"--out: there is no folder {path.parent}")
     if path.resolve() in (each.resolve() for each in inputs):
         raise UserError(f"--out would overwrite the input {path}")
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"cannot write to {folder}: {error.strerror}") from error
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:

@@ -48,8 +48,10 @@ class Models:
     ratings: Mapping[str, DatedRatings] = field(default_factory=dict)
     ignores_lines: bool = False
 
-    def without_lines(self) -> "Models":
+    def without_lines(self, wanted: bool = True) -> "Models":
         """For a broadcaster that may not use betting lines, whatever the feed sends."""
+        if not wanted:
+            return self
         return replace(self, ignores_lines=True, id=_short_digest(f"{self.id} without lines"))
 
     def without_ratings(self) -> "Models":

@@ -42,13 +42,23 @@ _NAMES_SHOWN = 3
 
 
 def read_path(
-    path: Path, games: Collection[str], report: Report, *, tracking: bool = False
+    path: Path,
+    games: Collection[str],
+    report: Report,
+    *,
+    tracking: bool = False,
+    any_table: bool = False,
 ) -> Iterator[tuple[Path, Contents]]:
-    """A file at a time. `games` lets a reader skip others; `tracking` accepts nothing else."""
+    """A file at a time. `games` lets a reader skip others; `tracking` accepts nothing else.
+
+    With `any_table`, a table that is not play-by-play is handed back unread.
+    """
     unpacker = Unpacker(path, report)
     for member in unpacker:
         try:
-            contents = _tracking(member) if tracking else _contents(member, games, report)
+            contents = (
+                _tracking(member) if tracking else _contents(member, games, report, any_table)
+            )
         except InputError as error:
             if member.named:
                 raise
@@ -71,7 +81,7 @@ def _tracking(member: Member) -> Table:
     return table
 
 
-def _contents(member: Member, games: Collection[str], report: Report) -> Contents:
+def _contents(member: Member, games: Collection[str], report: Report, any_table: bool) -> Contents:
     path, content, _ = member
     for recognises, read in _DOCUMENTS:
         if recognises(content):
@@ -93,6 +103,8 @@ def _contents(member: Member, games: Collection[str], report: Report) -> Content
     for has_layout, games_of in _TABLES:
         if has_layout(table):
             return list(games_of(table, report).listings())
+    if any_table:
+        return table
     raise UnknownFormatError(
         f"{path} is not play-by-play of nflverse, nflscrapR or cfbfastR, Big Data Bowl tracking, "
         "rugby league tackles or Gainline messages. "

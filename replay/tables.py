@@ -16,7 +16,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
 _HEADER_WITHIN_BYTES = 1 << 19
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
-# Every table that Gainline reads has one of these, and no title is likely to.
+# Every table of plays has one of these, and no title is likely to.
 _TELLING_NAMES = {"down", "play_id", "playid", "tackle"}
 _SURPLUS = "surplus cell"
 _BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
@@ -39,6 +39,10 @@ class Table:
         """With those names for the columns that differ from them only in word breaks."""
         wanted = {name.replace("_", ""): name for name in names}
         columns = {wanted.get(name.replace("_", ""), name): c for name, c in self.columns.items()}
+        return replace(self, columns=columns)
+
+    def with_columns(self, columns: Mapping[str, str]) -> "Table":
+        """With a reader's own names for the columns as the file spells them."""
         return replace(self, columns=columns)
 
     def select(

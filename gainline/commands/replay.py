@@ -31,6 +31,8 @@ def run(options: Namespace) -> None:
             "with --mqtt the worker runs the engine: "
             "--json, --out, --models and --alerts do not apply"
         )
+    if options.mqtt and options.no_spread:
+        raise UserError("with --mqtt, give --no-spread to the worker")
     if options.out:
         check_table_path(options.out, inputs=[*options.files, *options.tracking])
     run, alert_rules = run_id(options.run), load_alert_rules(options.alerts)
@@ -42,7 +44,7 @@ def run(options: Namespace) -> None:
     if options.mqtt:
         _publish(scripts, options.mqtt, run, speed)
         return
-    models = load_models(options.models)
+    models = load_models(options.models).without_lines(options.no_spread)
     table = Plays() if options.out else None
     summary = None if options.json or options.out else Summary(live=bool(speed))
     in_detail = len({key for script in scripts for key in script.games}) <= _GAMES_IN_DETAIL

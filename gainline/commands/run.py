@@ -24,7 +24,7 @@ async def _run(options: Namespace) -> None:
     scope, limits = Scope.parse(options.only), Limits(options.max_games, options.keep_days * DAY_S)
     rules = load_alert_rules(options.alerts)
     settings = Settings(options.mqtt, options.redis, options.client_id, scope, limits, rules)
-    models = load_models(options.models)
+    models = load_models(options.models).without_lines(options.no_spread)
 
     def ready() -> None:
         if options.ready_file:

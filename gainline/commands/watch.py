@@ -26,7 +26,8 @@ def run(options: Namespace) -> None:
 async def _watch(options: Namespace) -> None:
     if bool(options.mqtt) != bool(options.redis):
         raise UserError("name both --mqtt and --redis, or neither to run embedded")
-    settings, models = espn_settings(options), load_models(options.models)
+    settings = espn_settings(options)
+    models = load_models(options.models).without_lines(options.no_spread)
     alert_rules = load_alert_rules(options.alerts)
     urls = Urls(options.mqtt, options.redis) if options.mqtt else None
     print(

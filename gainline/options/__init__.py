@@ -9,6 +9,7 @@ from gainline.options.evaluate import add_evaluate
 from gainline.options.feeds import add_feed, add_watch
 from gainline.options.operations import add_doctor, add_run
 from gainline.options.predict import add_predict
+from gainline.options.ratings import add_ratings
 from gainline.options.replay import add_convert, add_replay
 from gainline.options.shared import add_alerts, parse_speed
 from gainline.options.train import add_train
@@ -43,6 +44,7 @@ def command_line() -> argparse.ArgumentParser:
     add_convert(command("convert", "Print past games as MQTT messages, one a line."))
     add_predict(command("predict", "Score one situation, or a file of them."))
     add_analyze(command("analyze", "Draw the fourth-down chart."))
+    add_ratings(command("ratings", "Rate teams, or refresh the ratings that the engine uses."))
     add_train(command("train", "Fit models. Needs the train extra."))
     add_evaluate(command("evaluate", "Score the models on finished games, and against peers."))
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from gainline.options.ratings import add_complementary, add_rush_pass
 from gainline.options.shared import add_models, add_situation
 
 
@@ -13,3 +14,7 @@ def add_analyze(parser: argparse.ArgumentParser) -> None:
     chart.add_argument("--json", action="store_true", help="print every cell as JSON")
     chart.add_argument("--out", type=Path, metavar="FILE", help="draw a .pdf, .png or .svg page")
     add_models(chart)
+    add_rush_pass(studies.add_parser("rush-pass", help="which better tells who will win"))
+    add_complementary(
+        studies.add_parser("complementary", help="what a defence does for an offence")
+    )

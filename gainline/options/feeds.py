@@ -2,7 +2,7 @@
 
 import argparse
 
-from gainline.options.shared import add_alerts, add_models, add_record, add_server
+from gainline.options.shared import add_alerts, add_models, add_no_spread, add_record, add_server
 
 
 def add_watch(watch: argparse.ArgumentParser) -> None:
@@ -12,6 +12,7 @@ def add_watch(watch: argparse.ArgumentParser) -> None:
     watch.add_argument("--redis", metavar="URL")
     add_models(watch)
     add_alerts(watch)
+    add_no_spread(watch)
 
 
 def add_feed(feed: argparse.ArgumentParser) -> None:

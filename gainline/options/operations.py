@@ -4,7 +4,7 @@ import argparse
 import math
 from pathlib import Path
 
-from gainline.options.shared import add_alerts, add_models, add_record, add_server
+from gainline.options.shared import add_alerts, add_models, add_no_spread, add_record, add_server
 
 
 def add_run(worker: argparse.ArgumentParser) -> None:
@@ -33,6 +33,7 @@ def add_run(worker: argparse.ArgumentParser) -> None:
     worker.add_argument("--ready-file", type=Path, metavar="FILE", help="there while it is at work")
     add_models(worker)
     add_alerts(worker)
+    add_no_spread(worker)
     add_record(worker)
 
 

@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from gainline.options.shared import add_alerts, add_models, parse_speed
+from gainline.options.shared import add_alerts, add_models, add_no_spread, parse_speed
 
 
 def add_replay(replay: argparse.ArgumentParser) -> None:
@@ -22,6 +22,7 @@ def add_replay(replay: argparse.ArgumentParser) -> None:
     replay.add_argument("--run", metavar="ID", help="the run's id (a new one each time)")
     add_models(replay)
     add_alerts(replay)
+    add_no_spread(replay)
 
 
 def add_convert(convert: argparse.ArgumentParser) -> None:

@@ -54,6 +54,25 @@ def add_alerts(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_no_spread(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-spread", action="store_true", help="ignore betting lines, and start from ratings"
+    )
+
+
+def add_seasons(parser: argparse.ArgumentParser) -> None:
+    def seasons(text: str) -> range:
+        first, dash, last = text.partition("-")
+        last = first[: -len(last)] + last if dash else first
+        if not all(len(year) == 4 and year.isdecimal() for year in (first, last)) or last < first:
+            raise argparse.ArgumentTypeError(f"{text!r} is not like 2024 or 2021-2024")
+        return range(int(first), int(last) + 1)
+
+    parser.add_argument(
+        "--season", action="extend", default=[], type=seasons, metavar="N[-M]", help="only these"
+    )
+
+
 def parse_speed(text: str) -> float | None:
     if text.lower() == "max":
         return None

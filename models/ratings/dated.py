@@ -1,5 +1,6 @@
 """Ratings as they stood after each week, and the prior that they give a game on a later day."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.artifacts import Artifact, ArtifactError
-from models.ratings.days import date_of, day_of, opening_day, season_of
+from models.ratings.days import date_of, day_of, opening_day, season_of, week_of
 from models.team_names import keys_in_feed
 
 LEAGUES = ("nfl", "cfb", "nrl")
@@ -44,11 +45,24 @@ class TeamRating(NamedTuple):
 
 class Prior(NamedTuple):
     home_margin: float
-    total: float
     home: TeamRating
     away: TeamRating
     # The date of the latest game that the ratings have seen.
     through: str
+
+
+class _Faded(NamedTuple):
+    """Every team's figures on one day."""
+
+    through: int
+    home_advantage: float
+    strength: NDArray[np.float64]
+    scoring: NDArray[np.float64]
+
+    def rating(self, team: int) -> TeamRating:
+        strength, scoring = self.strength[team], self.scoring[team]
+        offence, defence = _rounded((strength + scoring) / 2), _rounded((strength - scoring) / 2)
+        return TeamRating(_rounded(offence + defence), offence, defence)
 
 
 def artifact_name(league: str) -> str:
@@ -86,33 +100,44 @@ class DatedRatings:
 
     def _prior(self, game: Fixture) -> Prior | None:
         """None if either team had no rating by then, or the ratings had grown too old."""
-        tables, day = self.tables, self.earliest_day(game)
-        row = int(np.searchsorted(self._days, day - _LEAST_AGE_DAYS, side="right")) - 1
-        if row < 0:
+        if (then := self._on(self.earliest_day(game))) is None:
             return None
-        through = int(self._days[row])
-        age_days = day - through
-        home = self._find(game.home_team, game.home_name, through)
-        away = self._find(game.away_team, game.away_name, through)
-        if home is None or away is None or home == away or age_days > _MOST_AGE_DAYS:
+        home = self._find(game.home_team, game.home_name, then.through)
+        away = self._find(game.away_team, game.away_name, then.through)
+        if home is None or away is None or home == away:
+            return None
+        margin = then.strength[home] - then.strength[away]
+        margin += then.home_advantage * (not game.neutral_site)
+        return Prior(
+            _rounded(np.clip(margin, -_MOST_MARGIN, _MOST_MARGIN)),
+            then.rating(home),
+            then.rating(away),
+            date_of(then.through),
+        )
+
+    def after(self, day: int, keys: Iterable[str]) -> tuple[str | None, dict[str, TeamRating]]:
+        """The date of the last result seen, and those teams' ratings, after that day's week."""
+        seen = self._days[week_of(day) >= np.array([*map(week_of, self._days.tolist())])]
+        if (then := self._on(max([day, *seen[-1:].tolist()]) + _LEAST_AGE_DAYS)) is None:
+            return None, {}
+        columns = {key: self._find(key, None, then.through) for key in keys}
+        rated = {key: then.rating(team) for key, team in columns.items() if team is not None}
+        return date_of(then.through), rated
+
+    def _on(self, day: int) -> _Faded | None:
+        tables = self.tables
+        row = int(np.searchsorted(self._days, day - _LEAST_AGE_DAYS, side="right")) - 1
+        if row < 0 or day - (through := int(self._days[row])) > _MOST_AGE_DAYS:
             return None
         # Each row ends with the figure that all teams share: the home advantage, or the mean total.
         margins, totals = (tables[name][row] / UNITS_PER_POINT for name in ("margins", "totals"))
         established = tables["established_days"] <= through
-        kept = 0.5 ** (age_days / float(tables["half_life_days"]))
+        kept = 0.5 ** ((day - through) / float(tables["half_life_days"]))
         usual = usual_level(established, float(tables["newcomer_points"]))
         strength, scoring = usual + kept * (margins[:-1] - usual), kept * totals[:-1]
-        total = totals[-1] + scoring[home] + scoring[away]
         peers = established if established.any() else tables["first_days"] <= through
         strength, scoring = strength - strength[peers].mean(), scoring - scoring[peers].mean()
-        margin = strength[home] - strength[away] + margins[-1] * (not game.neutral_site)
-        return Prior(
-            _rounded(np.clip(margin, -_MOST_MARGIN, _MOST_MARGIN)),
-            _rounded(total),
-            _rating(strength[home], scoring[home]),
-            _rating(strength[away], scoring[away]),
-            date_of(through),
-        )
+        return _Faded(through, float(margins[-1]), strength, scoring)
 
     def _find(self, code: str, full_name: str | None, through: int) -> int | None:
         for key in keys_in_feed(self.league, code, full_name):
@@ -134,11 +159,6 @@ def try_ratings(ratings: DatedRatings) -> None:
     day = int(days[-1]) + _LEAST_AGE_DAYS
     ratings.prior(Fixture(teams[0], teams[1], season_of(ratings.league, day), date_of(day)))
     ratings.earliest_day(Fixture(teams[0], teams[1], season_of(ratings.league, day)))
-
-
-def _rating(strength: float, scoring: float) -> TeamRating:
-    offence, defence = _rounded((strength + scoring) / 2), _rounded((strength - scoring) / 2)
-    return TeamRating(_rounded(offence + defence), offence, defence)
 
 
 def _rounded(points: float) -> float:

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 _EPOCH = date(1970, 1, 1)
+_A_TUESDAY = 5
 # No game of a season is played before the first of this month.
 _OPENING_MONTH = {"nfl": 7, "cfb": 7, "nrl": 1}
 
@@ -14,6 +15,11 @@ def day_of(text: str) -> int:
 
 def date_of(day: int) -> str:
     return (_EPOCH + timedelta(day)).isoformat()
+
+
+def week_of(day: int) -> int:
+    """Weeks run from Tuesday to Monday, which keeps a round together in every league."""
+    return (day - _A_TUESDAY) // 7
 
 
 def opening_day(league: str, season: int) -> int:

@@ -8,7 +8,7 @@ only on the results up to its own day.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -16,38 +16,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.ratings.dated import UNITS_PER_POINT, usual_level
+from models.ratings.days import week_of
+from models.ratings.pairings import Floats
 
-Floats = NDArray[np.float64]
 Tables = dict[str, NDArray[Any]]
 
 _NEVER = np.iinfo(np.int32).max
-_A_TUESDAY = 5
 _OFF_SEASON_DAYS = 90
 _GAMES_TO_BE_ESTABLISHED = 6
 # Teams that first play this soon after the first result were there all along.
 _FOUNDING_DAYS = 60
 # The standard deviation of the shared figure at the start, and of its drift in a year, in points.
 _HOME_ADVANTAGE_SD, _MEAN_TOTAL_SD = (1.5, 0.3), (5.0, 1.5)
+# Of one game about its expectation. Only the ratios of the other deviations to it matter.
+_GAME_SD = 14.0
 _FIRST_HOME_ADVANTAGE, _FIRST_MEAN_TOTAL = 3.0, 44.0
 
 
 class Settings(NamedTuple):
     half_life_days: float
-    # Standard deviations, in points: between teams, and of one game about its expectation.
+    # Standard deviations between teams, in points.
     strength_sd: float
-    margin_sd: float
     scoring_sd: float
-    total_sd: float
     newcomer_points: float
 
 
-# Chosen for the least squared error in forecasts of the seasons before 2021.
-# The NRL had no newcomer.
-SETTINGS = {
-    "nfl": Settings(500, 5.5, 12.5, 3.5, 13, -10),
-    "cfb": Settings(1900, 15, 14, 7.5, 16, -28),
-    "nrl": Settings(600, 6, 16, 2.5, 13, -4),
-}
+class Fitted(NamedTuple):
+    tables: Tables
+    # A row a result, in order of day: how far its margin and its total fell from their forecasts.
+    misses: Floats
 
 
 class Result(NamedTuple):
@@ -65,11 +62,9 @@ class Result(NamedTuple):
 class _Belief:
     """A mean and a covariance over each team's figure, and then the one that they share."""
 
-    def __init__(
-        self, mean: Floats, variance: Floats, team_sd: float, game_sd: float, drift_sd: float
-    ) -> None:
+    def __init__(self, mean: Floats, variance: Floats, team_sd: float, drift_sd: float) -> None:
         self.mean, self.covariance = mean, np.diag(variance)
-        self._team_sd, self._game_sd, self._drift_sd = team_sd, game_sd, drift_sd
+        self._team_sd, self._drift_sd = team_sd, drift_sd
 
     def age(self, days: int, half_life_days: float, usual: Floats | float) -> None:
         if days > _OFF_SEASON_DAYS:
@@ -82,17 +77,19 @@ class _Belief:
         growth[-1] = self._drift_sd**2 * days / 365
         self.covariance[np.diag_indices(len(kept))] += growth
 
-    def observe(self, design: Floats, outcomes: Floats) -> None:
+    def observe(self, design: Floats, outcomes: Floats) -> Floats:
+        misses = outcomes - design @ self.mean
         shared = design @ self.covariance
-        surprise = shared @ design.T + self._game_sd**2 * np.eye(len(design))
+        surprise = shared @ design.T + _GAME_SD**2 * np.eye(len(design))
         gain = np.linalg.solve(surprise, shared).T
-        self.mean += gain @ (outcomes - design @ self.mean)
+        self.mean += gain @ misses
         self.covariance -= gain @ shared
+        return misses
 
 
 def fit_tables(
     results: Sequence[Result], settings: Settings, base: Mapping[str, NDArray[Any]] | None = None
-) -> Tables:
+) -> Fitted:
     """Carries on from `base`, which an earlier call made from earlier results."""
     results = sorted(results)
     old = base or _nothing_yet()
@@ -114,15 +111,16 @@ def fit_tables(
         if base
         else widened(np.r_[_FIRST_HOME_ADVANTAGE], newcomer),
         widened(old["variances"][0], settings.strength_sd**2),
-        *(settings.strength_sd, settings.margin_sd, _HOME_ADVANTAGE_SD[1]),
+        *(settings.strength_sd, _HOME_ADVANTAGE_SD[1]),
     )
     totals = _Belief(
         total_rows[-1] / UNITS_PER_POINT if base else widened(np.r_[_FIRST_MEAN_TOTAL], 0),
         widened(old["variances"][1], settings.scoring_sd**2),
-        *(settings.scoring_sd, settings.total_sd, _MEAN_TOTAL_SD[1]),
+        *(settings.scoring_sd, _MEAN_TOTAL_SD[1]),
     )
-    played = Counter[tuple[int, int]]()
-    for week in _weeks(results):
+    played, misses = Counter[tuple[int, int]](), []
+    for _, games in groupby(results, lambda game: week_of(game.day)):
+        week = list(games)
         day, each = week[-1].day, np.arange(len(week))
         age_days = day - days[-1] if days else 0
         margins.age(
@@ -143,13 +141,13 @@ def fit_tables(
         design = np.zeros((len(week), len(teams) + 1))
         design[each, home], design[each, away] = 1, -1
         design[:, -1] = [not game.neutral_site for game in week]
-        margins.observe(design, scores[:, 0] - scores[:, 1])
+        of_margins = margins.observe(design, scores[:, 0] - scores[:, 1])
         design[each, away], design[:, -1] = 1, 1
-        totals.observe(design, scores.sum(axis=1))
+        misses.append(np.column_stack([of_margins, totals.observe(design, scores.sum(axis=1))]))
         days.append(day)
         margin_rows.append(np.rint(margins.mean * UNITS_PER_POINT))
         total_rows.append(np.rint(totals.mean * UNITS_PER_POINT))
-    return {
+    tables = {
         "teams": np.array(teams),
         "days": np.array(days, np.int32),
         "margins": np.array(margin_rows, np.int16),
@@ -161,6 +159,7 @@ def fit_tables(
         "half_life_days": np.array(settings.half_life_days),
         "newcomer_points": np.array(newcomer),
     }
+    return Fitted(tables, np.vstack(misses))
 
 
 def _nothing_yet() -> Tables:
@@ -170,12 +169,6 @@ def _nothing_yet() -> Tables:
         "variances": np.array([[_HOME_ADVANTAGE_SD[0]], [_MEAN_TOTAL_SD[0]]]) ** 2,
         "weeks": np.empty((0, 3), int),
     }
-
-
-def _weeks(results: Sequence[Result]) -> Iterator[list[Result]]:
-    """Tuesday to Monday, which keeps a round together in every league."""
-    for _, week in groupby(results, lambda game: (game.day - _A_TUESDAY) // 7):
-        yield list(week)
 
 
 def _first_days_of_weeks(results: Sequence[Result], old: NDArray[Any]) -> NDArray[np.int32]:

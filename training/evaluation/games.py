@@ -5,16 +5,14 @@ Unlike training, it keeps a game whose running score falls: a live feed would pu
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from engine.editable_log import slot_of
 from engine.events import FeedEvent, GameInfo
-from engine.frames import Frame
 from engine.play_log import PlayLog
-from engine.wire import GameKey, RefusedError
+from engine.wire import GameKey
+from replay.logs import latest_runs, log_of
 from replay.script import Script
 from training.evaluation.schedule import Schedule
 from training.finished_games import FinishedGame, as_finished
@@ -55,27 +53,5 @@ class Selection:
             return "other_season"
         if self._identity(key) in self._seen:
             return "repeated"
-        log = _log(events, key.league)
+        log = log_of(PlayLog, events, key.league)
         return as_finished(key.game, log) or ("no_final_score" if log.steps else "no_plays")
-
-
-def latest_runs(script: Script) -> dict[GameKey, list[FeedEvent]]:
-    events_of: dict[GameKey, list[FeedEvent]] = {key: [] for key in script.games}
-    for _, key, event in script.cues():
-        if not isinstance(event, Frame):
-            events_of[key].append(event)
-    return {
-        key: [event for event in events if event.run == events[-1].run]
-        for key, events in events_of.items()
-    }
-
-
-def _log(events: Sequence[FeedEvent], league: str) -> PlayLog:
-    if len(set(map(slot_of, events))) == len(events):
-        return PlayLog(events, league)
-    # A recording holds revisions, and the log knows which of them stands.
-    log = PlayLog(league=league)
-    for event in events:
-        with suppress(RefusedError):
-            log.accept(event)
-    return log

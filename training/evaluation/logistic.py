@@ -30,9 +30,9 @@ def with_rival_fitted_on(games: Iterable[FinishedGame], plays: pl.DataFrame) -> 
         ]
     )
     rows = plays.drop_nulls("next_down")
-    weights = _fit(_inputs(examples[:, :3]), examples[:, 3])
+    weights = fit_logistic(_inputs(examples[:, :3]), examples[:, 3])
     return rows.with_columns(
-        logistic=_chances(_inputs(rows.select(_SITUATION).to_numpy()), weights)
+        logistic=chances_of(_inputs(rows.select(_SITUATION).to_numpy()), weights)
     )
 
 
@@ -45,7 +45,7 @@ def with_rival_fitted_on_other_games(plays: pl.DataFrame) -> pl.DataFrame:
     folds, chances = rows["game"].rank("dense").to_numpy() % _FOLDS, np.empty(rows.height)
     for fold in range(_FOLDS):
         held = folds == fold
-        chances[held] = _chances(inputs[held], _fit(inputs[~held], touchdowns[~held]))
+        chances[held] = chances_of(inputs[held], fit_logistic(inputs[~held], touchdowns[~held]))
     return rows.with_columns(logistic=chances)
 
 
@@ -55,16 +55,16 @@ def _inputs(situations: NDArray[Any]) -> Floats:
     return np.hstack([downs, yards, np.log(yards)])
 
 
-def _fit(inputs: Floats, happened: NDArray[Any]) -> Floats:
+def fit_logistic(inputs: Floats, happened: NDArray[Any]) -> Floats:
     """By Newton's method, so that scoring needs no training library."""
     weights, ridge = np.zeros(inputs.shape[1]), _RIDGE * np.eye(inputs.shape[1])
     for _ in range(_NEWTON_STEPS):
-        chances = _chances(inputs, weights)
+        chances = chances_of(inputs, weights)
         curvature = (inputs.T * chances * (1 - chances)) @ inputs + ridge
         weights += np.linalg.solve(curvature, inputs.T @ (happened - chances) - ridge @ weights)
     return weights
 
 
-def _chances(inputs: Floats, weights: Floats) -> Floats:
+def chances_of(inputs: Floats, weights: Floats) -> Floats:
     chances: Floats = 1 / (1 + np.exp(-inputs @ weights))
     return chances

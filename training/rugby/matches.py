@@ -10,9 +10,9 @@ from engine.rugby.log import MatchLog
 from engine.rugby.state import MatchSetup, MatchStep
 from engine.wire import RefusedError
 from replay.files import Report
+from replay.logs import latest_runs
 from replay.script import Script
 from replay.sources import read_scripts
-from training.evaluation.games import latest_runs
 
 
 class Match(NamedTuple):

@@ -1,0 +1,1 @@
+"""Games as results and box scores, from any file that holds them. Ratings are fitted on these."""
