@@ -64,5 +64,19 @@ def with_rates(games: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def turned(games: pl.DataFrame, where: pl.Expr) -> pl.DataFrame:
+    """With home and away changed over in those rows."""
+    return (
+        games.with_columns(turned=where)
+        .with_columns(
+            pl.when("turned").then(other + name.removeprefix(side)).otherwise(name).alias(name)
+            for side, other in (SIDES, SIDES[::-1])
+            for name in games.columns
+            if name.startswith(f"{side}_")
+        )
+        .drop("turned")
+    )
+
+
 def stacked(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat([pl.DataFrame(schema=ABOUT), *tables], how="diagonal_relaxed")

@@ -4,6 +4,7 @@ import polars as pl
 
 from models.ratings.days import date_of
 from replay.files import Report
+from replay.results.layout import turned
 
 # Sources date one game by UTC or by the local day.
 _SAME_GAME_WITHIN_DAYS = 1
@@ -36,13 +37,8 @@ def merged(games: pl.DataFrame, report: Report) -> pl.DataFrame:
 
 
 def _combined(games: pl.DataFrame, report: Report) -> pl.DataFrame:
-    swapped = games["home_key"] != games.select(pl.col("home_key").last().over("game")).to_series()
-    games = games.with_columns(
-        pl.when(swapped).then(f"{other}_{name[5:]}").otherwise(name).alias(name)
-        for side, other in (("home", "away"), ("away", "home"))
-        for name in games.columns
-        if name.startswith(f"{side}_")
-    )
+    swapped = pl.col("home_key") != pl.col("home_key").last().over("game")
+    games = turned(games, swapped)
     scored = games.drop_nulls(["home_score", "away_score"])
     disputed = scored.filter(pl.struct("home_score", "away_score").n_unique().over("game") > 1)
     for game in disputed.unique("game", keep="last", maintain_order=True).iter_rows(named=True):

@@ -8,7 +8,7 @@ from models.ratings.statistics import TURNOVER_RATE
 from replay.cells import ColumnType
 from replay.files import InputError, Report
 from replay.results.dates import days_of
-from replay.results.layout import SIDES
+from replay.results.layout import SIDES, turned
 from replay.results.names import identified
 from replay.tables import Table
 
@@ -86,32 +86,26 @@ def read_skripnikov(table: Table, report: Report) -> pl.DataFrame:
         # A rate with nothing to divide by is unknown, and no fault of the file.
         lambda problem: None if "is 'inf'" in problem.lower() else report(problem),
     )
-    team, opponent, site = pl.col("team"), pl.col("opponent"), pl.col("homefield")
-    neutral = site.str.to_uppercase().eq_missing("N")
-    hosts = pl.when(neutral).then(team < opponent).otherwise(site.ne_missing("@"))
-    if of_defences := _is_of_defences(table):
-        team, opponent, hosts = opponent, team, ~hosts
-    sides = rows.select(
-        "season",
-        *_COLUMN_OF,
-        day=days_of(rows["date"], table.path, report),
-        neutral=neutral,
-        hosts=hosts,
-        home_name=pl.when(hosts).then(team).otherwise(opponent),
-        away_name=pl.when(hosts).then(opponent).otherwise(team),
+    neutral = pl.col("homefield").str.to_uppercase().eq_missing("N")
+    own_first = rows.drop_nulls(["team", "opponent"]).rename(
+        {"team": "home_name", "opponent": "away_name"}
     )
-    game = ["day", "home_name", "away_name"]
+    days = days_of(own_first["date"], table.path, report)
+    named = identified(own_first.with_columns(day=days, neutral=neutral), "cfb", table.path)
+    # A row is first read as if its Team were at home, and then turned round if it was not.
+    hosts = pl.when("neutral").then(pl.col("home_key") < pl.col("away_key"))
+    hosts = hosts.otherwise(pl.col("homefield").ne_missing("@"))
+    sides = turned(named.with_columns(hosts=hosts), ~pl.col("hosts")).drop(_ABOUT[2:], "row")
+    of_defences, game = _is_of_defences(table), ["day", "home_key", "away_key"]
     home, away = (
-        sides.filter(pl.col("hosts") == (side == "home"))
+        sides.filter((pl.col("hosts") != of_defences) == (side == "home"))
+        .unique(game, keep="first", maintain_order=True)
         .rename({name: f"{side}_{name}" for name in _COLUMN_OF})
-        .drop("hosts")
         for side in SIDES
     )
-    away = away.drop("season", "neutral").unique(game, keep="first")
-    games = home.unique(game, keep="first", maintain_order=True).join(
-        away, on=game, maintain_order="left"
-    )
-    if lone := sides.height - 2 * games.height:
+    away = away.select(*game, *(f"away_{name}" for name in _COLUMN_OF))
+    games = home.drop("hosts").join(away, on=game, maintain_order="left")
+    if lone := rows.height - 2 * games.height:
         report(f"{table.path}: {lone:,} rows are left out, as repeats or with no other side")
     # The tables of rates have no final score. Its parts miss it in about one game of sixty.
     games = games.with_columns(
@@ -121,9 +115,7 @@ def read_skripnikov(table: Table, report: Report) -> pl.DataFrame:
         for side, other in (SIDES, SIDES[::-1])
     )
     # The two tables round differently, and the paper reads its features from the defences'.
-    return identified(
-        games.with_columns(preferred=pl.lit(of_defences or None, pl.Boolean)), "cfb", table.path
-    )
+    return games.with_columns(preferred=pl.lit(of_defences or None, pl.Boolean))
 
 
 def _letters(column: str) -> str:

@@ -118,6 +118,11 @@ def test_a_refresh_moves_later_games_and_no_earlier_one(run, saved, tmp_path, mo
     assert fresh.prior(later).home_margin > shipped.prior(later).home_margin + 3
 
 
+def test_a_refresh_names_a_team_that_it_has_never_seen(run, saved, tmp_path):
+    misspelt = saved(WEEK_1.replace("MIA", "Dolfins"))
+    assert "spelling: dolfins" in run("ratings", misspelt, "--refresh", tmp_path / "models").err
+
+
 def test_refreshes_in_any_order_with_a_correction_equal_one_refresh(run, saved, tmp_path):
     for rows in (WEEK_2, WEEK_1.replace("45", "4"), WEEK_1):
         run("ratings", saved(rows), "--refresh", tmp_path / "weekly")

@@ -94,6 +94,16 @@ def test_a_later_file_corrects_a_score_and_keeps_what_only_the_earlier_has(read,
     assert "two scores" in problems[0]
 
 
+@pytest.mark.parametrize(("name", "points"), [("Offense", (31, 7)), ("Defense", (7, 31))])
+def test_the_papers_rows_are_paired_into_games(tmp_path, name, points):
+    (path := tmp_path / f"{name}.csv").write_text(
+        "Team,Opponent,Date,Homefield,Off_w_ST.Pts\n"
+        "Auburn,Louisiana State,2019-10-26,@,7\nLSU,AUBURN,2019-10-26,,31\n"
+    )
+    games = read_results([path], pytest.fail)
+    assert games.select("home_key", "home_points", "away_points").rows() == [("LSU", *points)]
+
+
 def test_a_league_of_ones_own_keeps_its_names(read):
     games = read("home,away,home_score,away_score\nWigan,Leeds,4,2\nWIGAN,Leeds,4,2")
     assert games.select("league", "season", "home_key").rows() == [(None, None, "wigan")] * 2

@@ -22,6 +22,7 @@ from replay.results.merging import merged
 from training.ratings.seasons import MOST_TEAMS
 from training.ratings.tuning import tuned_settings
 
+_NAMES_SHOWN = 20
 _RESULT = ("day", "season", "week", "home_key", "away_key", "home_score", "away_score", "neutral")
 
 
@@ -85,6 +86,8 @@ def carried_forward(current: Artifact, games: pl.DataFrame, report: Report) -> A
     if since == kept:
         return current
     tables = fit_tables(since, Settings(**current.card.settings), base).tables
+    if new := tables["teams"][len(base["teams"]) :].tolist():
+        report(f"rated as new teams, so check their spelling: {', '.join(new[:_NAMES_SHOWN])}")
     card = msgspec.structs.replace(
         current.card,
         trained_on=f"the ratings of {date_of(int(last_day))}, and {_described(since)}",
