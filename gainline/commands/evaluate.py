@@ -18,6 +18,7 @@ from training.evaluation.games import Selection
 from training.evaluation.league import Evaluation, League
 from training.evaluation.peers import read_peers
 from training.evaluation.schedule import Schedule
+from training.rugby.scores import evaluate_matches
 
 _DIGITS = 6
 
@@ -35,6 +36,10 @@ def run(options: Namespace) -> None:
     selection = Selection(options.season, schedule, options.no_spread)
     leagues = _scored(read_scripts(paths, [], options.game, problems, games_of), selection, models)
     evaluations = {name: leagues[name].evaluate(peers, options.shared_snaps) for name in leagues}
+    if selection.matches:
+        evaluations["nrl"] = evaluate_matches(
+            selection.matches, models.without_lines() if options.no_spread else models
+        )
     for name, peer in peers.items():
         if not any(name in each.scores["peers"] for each in evaluations.values()):
             example = f": its ids are like {peer['game'][0]}" if peer.height else ""
@@ -66,7 +71,7 @@ def _scored(scripts: Sequence[Script], selection: Selection, models: Models) -> 
                     leagues[name] = League(name, models)
                 leagues[name].add(game)
             advance(script.length)
-    if not leagues:
+    if not (leagues or selection.matches):
         raise UserError(f"there is no game to score. {text.left_out(selection.left_out)}")
     return leagues
 

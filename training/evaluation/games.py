@@ -16,6 +16,7 @@ from replay.logs import latest_runs, log_of
 from replay.script import Script
 from training.evaluation.schedule import Schedule
 from training.finished_games import FinishedGame, as_finished
+from training.rugby.matches import Match, as_match
 
 
 def without_lines(game: FinishedGame) -> FinishedGame:
@@ -28,15 +29,20 @@ class Selection:
     schedule: Schedule | None = None
     hides_lines: bool = False
     left_out: Counter[str] = field(default_factory=Counter)
+    # Rugby league's, which `games_in` sets aside.
+    matches: list[Match] = field(default_factory=list)
     _seen: set[GameKey] = field(default_factory=set)
 
     def games_in(self, script: Script) -> Iterator[FinishedGame]:
-        for key, events in latest_runs(script).items():
+        for key, events in _latest_runs(script).items():
             chosen = self._choose(key, events)
             if isinstance(chosen, str):
                 self.left_out[chosen] += 1
                 continue
             self._seen.add(self._identity(key))
+            if isinstance(chosen, Match):
+                self.matches.append(chosen)
+                continue
             if self.schedule:
                 chosen = chosen._replace(setup=self.schedule.with_lines(chosen.id, chosen.setup))
             yield without_lines(chosen) if self.hides_lines else chosen
@@ -44,7 +50,7 @@ class Selection:
     def _identity(self, key: GameKey) -> GameKey:
         return GameKey(key.league, self.schedule.nflverse_id(key.game)) if self.schedule else key
 
-    def _choose(self, key: GameKey, events: Sequence[FeedEvent]) -> FinishedGame | str:
+    def _choose(self, key: GameKey, events: Sequence[FeedEvent]) -> FinishedGame | Match | str:
         """The game, or why it is left out."""
         seasons = [event.season for event in events if isinstance(event, GameInfo)]
         if not seasons:
@@ -53,5 +59,7 @@ class Selection:
             return "other_season"
         if self._identity(key) in self._seen:
             return "repeated"
+        if key.league == "nrl":
+            return as_match(key.game, events) or "no_final_score"
         log = log_of(PlayLog, events, key.league)
         return as_finished(key.game, log) or ("no_final_score" if log.steps else "no_plays")

@@ -19,6 +19,7 @@ from training.evaluation.estimates import (
 )
 from training.evaluation.league import Evaluation
 from training.evaluation.plays import NEXT_SCORE_POINTS
+from training.rugby.scores import MINUTE_GROUPS
 
 _PANEL_INCHES = 4.2
 _COLUMNS = 3
@@ -31,7 +32,7 @@ def draw(league: str, evaluation: Evaluation, folder: Path) -> list[Path]:
     paths = []
     # A peer is named after its file, and a dollar sign in that is no formula.
     with rc_context({"text.parse_math": False}):
-        for name, title, figure in _figures(evaluation):
+        for name, title, figure in (_rugby_figures if league == "nrl" else _figures)(evaluation):
             figure.suptitle(f"{title}: {games}. {_BARS}\n{text.in_sample(found)}")
             paths.append(folder / f"{league}_{name}.png")
             figure.savefig(paths[-1], dpi=100)
@@ -58,6 +59,14 @@ def _figures(evaluation: Evaluation) -> Iterator[tuple[str, str, Figure]]:
     for name, chosen in scores.QUARTER_GROUPS.items():
         _percentiles(panels[name], snaps.filter(chosen))
     yield "margin", "Final margin", figure
+
+
+def _rugby_figures(evaluation: Evaluation) -> Iterator[tuple[str, str, Figure]]:
+    decided = evaluation.plays.filter(pl.col("margin") != 0)
+    figure, panels = _panels(list(MINUTE_GROUPS)[1:])
+    for name, axes in panels.items():
+        _curve(axes, decided.filter(MINUTE_GROUPS[name]), "home", pl.col("margin") > 0, "model")
+    yield "win_probability", "Home win probability", figure
 
 
 def _win_probability(evaluation: Evaluation) -> Figure:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from training.evaluation.estimates import FEWEST_GAMES_FOR_AN_ERROR, Scores
 
-LEAGUE_NAMES = {"nfl": "NFL", "cfb": "College"}
+LEAGUE_NAMES = {"nfl": "NFL", "cfb": "College", "nrl": "NRL"}
 _REASONS = {
     "other_season": "of another season",
     "no_final_score": "with no final score",
@@ -26,13 +26,23 @@ _LABELS = {
 }
 _TITLES = {
     "win_probability": "Win probability",
+    "without_prior": "With no prior, and no teams",
     "overtime": "Overtime: home, away or tie",
     "next_score": "Next score in the half",
     "expected_points": "Expected points",
     "margin_interval": "Final margin, 10-90% interval",
+    "effectively_over": "Called effectively over",
     "ex_try_set": "exTrySet",
+    "metres": "Metres of a carry",
     "kickoffs": "Kickoffs, for the receivers",
     "fourth_downs": "Fourth downs",
+}
+_COUNTS = {
+    "games_without_spread": "with no spread",
+    "games_without_prior": "with no prior",
+    "games_simulated": "simulated",
+    "games_whose_score_falls": "whose score falls",
+    "games_tied": "tied",
 }
 _SIGNED = ("difference", "interval", "points_added", "mean_momentum_set")
 _LACKS = ("peer_lacks", "model_lacks")
@@ -50,7 +60,7 @@ def lines(result: Scores) -> Iterator[str]:
         yield ""
         yield from _about(league, scores)
         for name, title in _TITLES.items():
-            yield from _table(title, _groups(scores[name]))
+            yield from _table(title, _groups(scores.get(name, {})))
         for peer, forecasts in scores["peers"].items():
             yield from _against(peer, forecasts)
 
@@ -79,11 +89,13 @@ def label(name: str) -> str:
 
 
 def _about(league: str, scores: Scores) -> Iterator[str]:
+    counts = (f"{scores[name]:,} {words}" for name, words in _COUNTS.items() if name in scores)
     yield (
         f"{LEAGUE_NAMES[league]}, {season_spans(scores['seasons'])}. Games scored: "
-        f"{scores['games']:,} ({scores['games_without_spread']:,} with no spread, "
-        f"{scores['games_whose_score_falls']:,} whose score falls, {scores['games_tied']:,} tied)."
+        f"{scores['games']:,} ({', '.join(counts)})."
     )
+    if scores.get("tackles_trained_on") == "simulated":
+        yield "The per-tackle outputs were trained on simulated sets."
     yield in_sample(scores)
 
 
@@ -125,7 +137,7 @@ def _cell(column: str, value: float | Sequence[float] | None) -> str:
     if value is None:
         return "-"
     if isinstance(value, Sequence):
-        return " to ".join(_cell(column, end) for end in value)
+        return (" " if column == "by_tenth" else " to ").join(_cell(column, end) for end in value)
     if isinstance(value, int):
         return f"{value:,}"
     return f"{value:+.4f}" if column in _SIGNED else f"{value:.4f}"

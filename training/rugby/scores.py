@@ -11,12 +11,14 @@ from msgspec.structs import replace
 
 from engine.rugby.rules import HALVES
 from engine.rugby.scoring import score_match_steps
+from engine.rugby.set_signals import BIG_PLAY_PERCENTILE
 from engine.rugby.signals import match_signals
 from engine.rugby.state import KICKOFF, MatchStep
 from models.bundle import Models
 from models.grids import mid_percentile
 from models.rugby.scenes import HALF_S
 from training.evaluation.estimates import Scores, binary_scores, mean_of, size
+from training.evaluation.league import Evaluation
 from training.rugby.examples import NO_LABEL, tackle_examples
 from training.rugby.matches import Match
 
@@ -30,7 +32,33 @@ MINUTE_GROUPS = {
 _MATCHES_PER_BATCH = 50
 
 
-def minute_table(matches: Sequence[Match], models: Models) -> pl.DataFrame:
+def evaluate_matches(matches: Sequence[Match], models: Models) -> Evaluation:
+    minutes, model = _minute_table(matches, models), models.rugby
+    called, tracked = minutes.filter("effectively_over"), [m for m in matches if m.has_tackles]
+    found = {
+        "games": len(matches),
+        "games_in_sample": minutes.filter("in_sample")["game"].n_unique(),
+        "games_without_prior": minutes.filter(~pl.col("has_prior"))["game"].n_unique(),
+        "games_simulated": sum(match.simulated for match in matches),
+        "games_tied": sum(match.home_score == match.away_score for match in matches),
+        "seasons": sorted({match.season for match in matches}),
+        "trained_on_seasons": model.card.seasons,
+        "win_probability": _win_scores(minutes),
+        "without_prior": _win_scores(_minute_table([*map(_anonymous, matches)], models)),
+        "margin_interval": {
+            name: _margin_scores(minutes.filter(chosen)) for name, chosen in MINUTE_GROUPS.items()
+        },
+        "effectively_over": size(called)
+        | {"held": mean_of(called, pl.col("margin") * pl.col("q10") > 0)},
+        "peers": {},
+    }
+    if tracked:
+        found["tackles_trained_on"] = model.settings.tackles_trained_on
+        found |= _tackle_scores(_tackle_table(tracked, models))
+    return Evaluation(found, minutes, {})
+
+
+def _minute_table(matches: Sequence[Match], models: Models) -> pl.DataFrame:
     """What was on air at the start of each of the 80 minutes, from the kickoff."""
     return pl.concat(
         pl.DataFrame(list(_minutes(matches[start : start + _MATCHES_PER_BATCH], models)))
@@ -66,32 +94,34 @@ def _on_air(match: Match) -> list[MatchStep]:
     return [replace(step, before=step.after) for step in latest]
 
 
-def result_scores(minutes: pl.DataFrame) -> Scores:
-    """Draws are left out of the win's scores, and the chance is home / (home + away)."""
-    minutes = minutes.with_columns(home_won=pl.col("margin") > 0)
-    decided, margin = minutes.filter(pl.col("margin") != 0), pl.col("margin")
-    called = minutes.filter("effectively_over")
+def _win_scores(minutes: pl.DataFrame) -> Scores:
+    """Draws are left out, and the chance is home / (home + away)."""
+    decided = minutes.filter(pl.col("margin") != 0).with_columns(home_won=pl.col("margin") > 0)
     return {
-        "games": minutes["game"].n_unique(),
-        "games_in_sample": minutes.filter("in_sample")["game"].n_unique(),
-        "games_with_prior": minutes.filter("has_prior")["game"].n_unique(),
-        "win_probability": {
-            name: binary_scores(decided.filter(chosen), "home", "home_won")
-            for name, chosen in MINUTE_GROUPS.items()
-        },
-        "margin": {
-            name: {
-                "interval_covers": mean_of(rows, margin.is_between("q10", "q90")),
-                "interval_covers_inside": mean_of(rows, margin.is_between("q10", "q90", "none")),
-                "mean_absolute_error": mean_of(rows, (margin - pl.col("mean")).abs()),
-            }
-            for name, rows in ((name, minutes.filter(each)) for name, each in MINUTE_GROUPS.items())
-        },
-        "effectively_over": size(called) | {"held": mean_of(called, margin * pl.col("q10") > 0)},
+        name: binary_scores(decided.filter(chosen), "home", "home_won")
+        for name, chosen in MINUTE_GROUPS.items()
     }
 
 
-def tackle_table(matches: Sequence[Match], models: Models) -> pl.DataFrame:
+def _margin_scores(minutes: pl.DataFrame) -> Scores:
+    margin = pl.col("margin")
+    return size(minutes) | {
+        "covers": mean_of(minutes, margin.is_between("q10", "q90")),
+        "covers_without_ends": mean_of(minutes, margin.is_between("q10", "q90", "none")),
+        "mean_absolute_error": mean_of(minutes, (margin - pl.col("mean")).abs()),
+    }
+
+
+def _anonymous(match: Match) -> Match:
+    """With nothing known before the kickoff but the season and who is at home."""
+    info = match.setup.info
+    names = {"home_team": "Home", "away_team": "Away", "home_name": None, "away_name": None}
+    return match._replace(
+        setup=replace(match.setup, info=info and replace(info, spread=None, **names))
+    )
+
+
+def _tackle_table(matches: Sequence[Match], models: Models) -> pl.DataFrame:
     """One row a play-the-ball. `percentile` is null unless it was a carry with known metres."""
     plays = [(match.id, example) for match in matches for example in tackle_examples(match)]
     forecasts = models.rugby.tackles(example.scene for _, example in plays)
@@ -107,19 +137,17 @@ def tackle_table(matches: Sequence[Match], models: Models) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def tackle_scores(tackles: pl.DataFrame) -> Scores:
+def _tackle_scores(tackles: pl.DataFrame) -> Scores:
     carries, percentile = tackles.drop_nulls("percentile"), pl.col("percentile")
     return {
         "ex_try_set": binary_scores(tackles, "ex_try_set", "try")
+        | {"mean": mean_of(tackles, pl.col("ex_try_set"))}
+        | {"happened": mean_of(tackles, pl.col("try"))},
+        "metres": size(carries)
         | {
-            "mean": mean_of(tackles, pl.col("ex_try_set")),
-            "happened": mean_of(tackles, pl.col("try")),
-        },
-        "metres": {
-            "carries": carries.height,
             "mean_percentile": mean_of(carries, percentile),
-            "interval_covers": mean_of(carries, percentile.is_between(10, 90)),
-            "big_plays": carries.filter(percentile >= 95).height,
+            "covers": mean_of(carries, percentile.is_between(10, 90)),
+            "big_plays": carries.filter(percentile >= BIG_PLAY_PERCENTILE).height,
             "by_tenth": np.histogram(carries["percentile"], 10, (0, 100))[0].tolist(),
         },
     }
