@@ -2,15 +2,18 @@
 
 import math
 from argparse import Namespace
+from collections.abc import Awaitable, Callable
 from datetime import date
+from functools import partial
 from typing import Any
 
 from gainline.console import printable
 from models.errors import UserError
-from streams.espn.bridge import EspnSettings
-from streams.espn.scoreboard import ListedGame
+from streams.espn.bridge import EspnSettings, follow_espn
+from streams.polling.listed import ListedGame
+from streams.rugby.bridge import RugbySettings, follow_rugby
 
-# Against ESPN itself, whose own cache lasts about as long.
+# Against a vendor itself. ESPN's own cache lasts about as long.
 _SHORTEST_POLL_S = 2
 
 
@@ -22,10 +25,24 @@ def common_settings(options: Namespace) -> dict[str, Any]:
     return settings | ({"base_url": options.base_url} if options.base_url else {})
 
 
-def espn_settings(options: Namespace) -> EspnSettings:
+def polled_bridge(options: Namespace) -> Callable[..., Awaitable[None]]:
+    """The league's bridge, still to be given `send` and `vouch`."""
     shortest_s = 0.001 if options.base_url else _SHORTEST_POLL_S
     if not shortest_s <= options.poll_s < math.inf:
         raise UserError(f"--poll-s must be at least {shortest_s}")
+    if options.league != "nrl":
+        return partial(follow_espn, _espn_settings(options), on_listed=print_games)
+    if getattr(options, "date", None):
+        raise UserError("rugby league is listed by round: give --round, not --date")
+    listing = {name: getattr(options, name, None) for name in ("season", "round", "competition")}
+    source = getattr(options, "source", "nrl")
+    settings = RugbySettings(source, poll_s=options.poll_s, **common_settings(options), **listing)
+    return partial(follow_rugby, settings, on_listed=print_games)
+
+
+def _espn_settings(options: Namespace) -> EspnSettings:
+    if getattr(options, "round", None) or getattr(options, "season", None):
+        raise UserError("--season and --round are for nrl: football is listed by --date")
     try:
         day = options.date and date.fromisoformat(options.date).strftime("%Y%m%d")
     except ValueError as error:

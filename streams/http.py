@@ -25,11 +25,13 @@ class FetchError(Exception):
         self.retry_after_s = retry_after_s
 
 
-def new_session(timeout: aiohttp.ClientTimeout = _TIMEOUT) -> aiohttp.ClientSession:
+def new_session(
+    timeout: aiohttp.ClientTimeout = _TIMEOUT, *, keeps_cookies: bool = False
+) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         timeout=timeout,
         headers={"User-Agent": USER_AGENT},
-        cookie_jar=aiohttp.DummyCookieJar(),
+        cookie_jar=aiohttp.CookieJar(unsafe=True) if keeps_cookies else aiohttp.DummyCookieJar(),
         trust_env=True,
     )
 

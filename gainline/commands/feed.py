@@ -5,9 +5,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from gainline.bridges import common_settings, espn_settings, print_games
+from gainline.bridges import common_settings, polled_bridge
 from gainline.loop import run_loop
-from streams.espn.bridge import follow_espn
 from streams.heartbeats import heartbeats
 from streams.mqtt_client import Broker
 from streams.mqtt_publisher import MqttPublisher
@@ -24,8 +23,8 @@ def run(options: Namespace) -> None:
 
 async def _feed(options: Namespace) -> None:
     follow: Callable[..., Awaitable[None]]
-    if options.source == "espn":
-        follow = partial(follow_espn, espn_settings(options), on_listed=print_games)
+    if options.source != "sportradar":
+        follow = polled_bridge(options)
     else:
         settings = SportradarSettings(**common_settings(options), access=options.access)
         follow = partial(follow_sportradar, settings)

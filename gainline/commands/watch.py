@@ -1,4 +1,4 @@
-"""`gainline watch`: today's games from ESPN, in one command."""
+"""`gainline watch`: today's games from ESPN or nrl.com, in one command."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -7,12 +7,11 @@ from contextlib import suppress
 from engine.events import FeedEvent
 from engine.wire import GameKey
 from gainline.alert_rules import load_alert_rules
-from gainline.bridges import espn_settings, print_games
+from gainline.bridges import polled_bridge
 from gainline.live import Urls, live_show
 from gainline.loop import run_loop
 from models.bundle import load_models
 from models.errors import UserError
-from streams.espn.bridge import follow_espn
 from streams.heartbeats import heartbeats
 from streams.recorder import recording
 from streams.sender import sender
@@ -26,12 +25,12 @@ def run(options: Namespace) -> None:
 async def _watch(options: Namespace) -> None:
     if bool(options.mqtt) != bool(options.redis):
         raise UserError("name both --mqtt and --redis, or neither to run embedded")
-    settings = espn_settings(options)
+    follow = polled_bridge(options)
     models = load_models(options.models).without_lines(options.no_spread)
     alert_rules = load_alert_rules(options.alerts)
     urls = Urls(options.mqtt, options.redis) if options.mqtt else None
     print(
-        f"Running {'served' if urls else 'embedded'}. ESPN's feed is unofficial, and can run late.",
+        f"Running {'served' if urls else 'embedded'}. The feed is unofficial, and can run late.",
         flush=True,
     )
     with recording(options.record) as recorder:
@@ -45,4 +44,4 @@ async def _watch(options: Namespace) -> None:
                 await show.add(key)
                 await publish(key, events)
 
-            await follow_espn(settings, send, print_games, vouch)
+            await follow(send, vouch=vouch)

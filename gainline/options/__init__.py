@@ -38,7 +38,7 @@ def command_line() -> argparse.ArgumentParser:
 
     add_run(command("run", "Run the worker: events in from MQTT, updates out on Redis."))
     add_doctor(command("doctor", "Check a set-up before kickoff, and name each mend."))
-    add_watch(command("watch", "List today's games on ESPN and follow them in the terminal."))
+    add_watch(command("watch", "Follow today's games from ESPN or nrl.com in the terminal."))
     add_feed(command("feed", "Bridge a vendor's live feed to an MQTT broker."))
     add_replay(command("replay", "Replay past games, in process or to an MQTT broker."))
     add_convert(command("convert", "Print past games as MQTT messages, one a line."))

@@ -132,7 +132,7 @@ class RugbyModel:
                 [contests[index] for index in at], horizon_s[at], changes[at], points[at]
             )
         kicker = np.array([each.match.converting for each in contests])
-        golden_s = np.array([each.golden_point_s for each in contests])
+        golden_s = np.array([each.golden_point_s for each in contests], np.float64)
         golden_s = (golden_s - horizon_s * [each.sudden_death for each in contests]).clip(min=0)
         # A last play is always left, so a draw is never certain while there is golden point.
         golden_s += [_RESTART_S / 3 * each.sudden_death for each in contests]

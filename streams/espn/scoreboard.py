@@ -1,8 +1,6 @@
 """Which games ESPN lists, and where each stands. A summary's header has the same shape."""
 
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from typing import Literal
+from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -10,30 +8,15 @@ from msgspec import Raw, Struct
 
 from engine.wire import RefusedError, game_key
 from streams.documents import DocumentError, Report
-
-Stage = Literal["before", "playing", "paused", "over"]
+from streams.polling.listed import ListedGame, Stage
 
 # ESPN's days, like the leagues' schedules, are those of the US east coast.
 _EASTERN = "America/New_York"
 _PAUSES = ("HALFTIME", "DELAY", "SUSPENDED")
 _CALLED_OFF = ("POSTPONED", "CANCELED", "FORFEIT")
-_LONGEST_GAME = timedelta(hours=12)
 # Without the group of all FBS teams, only ranked ones are listed. A limit over 500 gives 25 games.
 _ALL_OF_FBS = {"groups": "80", "limit": "300"}
 _UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError, RefusedError)
-
-
-@dataclass(frozen=True)
-class ListedGame:
-    id: str
-    away: str
-    home: str
-    starts_at: datetime | None
-    status: str
-    stage: Stage = "before"
-
-    def is_long_past(self, now: datetime) -> bool:
-        return self.starts_at is not None and now - self.starts_at > _LONGEST_GAME
 
 
 class _StatusType(Struct, rename="camel"):

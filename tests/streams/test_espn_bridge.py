@@ -14,11 +14,11 @@ from engine.wire import GameKey, encode
 from models.errors import UserError
 from streams.documents import DocumentError
 from streams.espn.bridge import EspnSettings, ListedGame, follow_espn
-from streams.espn.poller import GamePoller
 from streams.espn.scoreboard import eastern_day, games_of_day, read_scoreboard
 from streams.espn.site import EspnSite
 from streams.espn.summary import read_summary
 from streams.http import FetchError, new_session
+from streams.polling.poller import GamePoller
 from tests.espn_server import (
     FAULTS,
     espn_server,

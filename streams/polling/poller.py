@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from engine.events import FeedEvent
 from engine.wire import GameKey
 from streams.differ import RESPONSES_TO_DELETE, GameDiffer
-from streams.documents import DocumentError, GameDocument, Send
-from streams.espn.scoreboard import ListedGame, read_header
-from streams.espn.site import EspnSite, backoff_polls
-from streams.espn.summary import read_summary
+from streams.documents import AnyDocument, DocumentError, Send
 from streams.heartbeats import Vouch, no_heartbeats
 from streams.http import FetchError
+from streams.polling.listed import ListedGame
+from streams.polling.site import PolledSite, backoff_polls
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +25,12 @@ _RESEND_EVERY_POLLS = 12
 _CORRECTION_WINDOW_POLLS = 360
 _GIVE_UP_POLLS = 8640
 _FAILURES_IN_AN_OUTAGE = 5
-_TAKEOVER_RUN = "espn"
 
 
 class GamePoller:
     def __init__(
         self,
-        site: EspnSite,
+        site: PolledSite,
         listed: ListedGame,
         send: Send,
         game_as: str | None = None,
@@ -40,10 +38,10 @@ class GamePoller:
     ) -> None:
         self._site, self._listed, self._send, self._vouch = site, listed, send, vouch
         self._key = GameKey(site.league, game_as or listed.id)
-        self._run = _TAKEOVER_RUN if game_as else None
+        self._run = site.RUN if game_as else None
         self._differ = GameDiffer()
         self._body = b""
-        self._read: tuple[GameDocument, ListedGame] | None = None
+        self._read: tuple[AnyDocument, ListedGame] | None = None
         self._failures = 0
         self._polls_since_news = 0.0
         self._polls_since_resend = 0.0
@@ -98,7 +96,7 @@ class GamePoller:
             self._fail(f"game {game}: reading failed: {error!r}", error, is_ours=True)
         else:
             if self._failures >= _FAILURES_IN_AN_OUTAGE:
-                log.warning("ESPN: game %s is back", game)
+                log.warning("%s: game %s is back", self._site.NAME, game)
             self._failures = 0
             if not self._differ.in_doubt:
                 self._listed = listed
@@ -106,15 +104,12 @@ class GamePoller:
             return news
         return []
 
-    def _document_in(self, body: bytes) -> tuple[GameDocument, ListedGame]:
+    def _document_in(self, body: bytes) -> tuple[AnyDocument, ListedGame]:
         if self._read is None or body != self._body:
             game, site = self._listed.id, self._site
-            listed = read_header(body)
+            document, listed = site.read(game, body)
             if listed.id != game:
                 raise DocumentError(f"it is about game {listed.id}")
-            document = read_summary(
-                body, lambda problem: site.report(f"game {game}: {problem}"), site.league
-            )
             if document.key.league != site.league:
                 raise DocumentError(f"it is about a game of {document.key.league}")
             self._body, self._read = body, (document, listed)
@@ -124,7 +119,9 @@ class GamePoller:
         self._site.report(problem, error if is_ours else None)
         self._failures += 1
         if self._failures == _FAILURES_IN_AN_OUTAGE:
-            log.warning("ESPN: game %s is not being updated (%s)", self._listed.id, error)
+            log.warning(
+                "%s: game %s is not being updated (%s)", self._site.NAME, self._listed.id, error
+            )
 
     async def _deliver(self, events: list[FeedEvent]) -> None:
         if self._run:
