@@ -34,7 +34,9 @@ def polled_bridge(options: Namespace) -> Callable[..., Awaitable[None]]:
         return partial(follow_espn, _espn_settings(options), on_listed=print_games)
     if getattr(options, "date", None):
         raise UserError("rugby league is listed by round: give --round, not --date")
-    listing = {name: getattr(options, name, None) for name in ("season", "round", "competition")}
+    listing: dict[str, Any] = {
+        name: getattr(options, name, None) for name in ("season", "round", "competition")
+    }
     source = getattr(options, "source", "nrl")
     settings = RugbySettings(source, poll_s=options.poll_s, **common_settings(options), **listing)
     return partial(follow_rugby, settings, on_listed=print_games)

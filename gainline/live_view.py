@@ -10,6 +10,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from engine.rugby.updates import AnyState, RugbyState, RugbyUpdate
 from engine.updates import (
     Alert,
     AnyUpdate,
@@ -25,11 +26,16 @@ from engine.updates import (
 )
 from engine.wire import GameKey
 from gainline import wording
+from gainline.rugby.summary import tackle_rows
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _CHART_WIDTH = 36
-_MOST_PANELS = 3
-_decoder = msgspec.json.Decoder(AnyUpdate)
+_MOST_PANELS = 4
+_football, _rugby = msgspec.json.Decoder(AnyUpdate), msgspec.json.Decoder(RugbyUpdate)
+
+
+class _League(msgspec.Struct):
+    league: str
 
 
 @dataclass
@@ -48,7 +54,8 @@ class LiveView:
 
     def take(self, payload: bytes, only: Container[GameKey] | None = None) -> str | None:
         """Returns a line for plain output, if the update deserves one."""
-        update = _decoder.decode(payload)
+        is_rugby = msgspec.json.decode(payload, type=_League).league == "nrl"
+        update = (_rugby if is_rugby else _football).decode(payload)
         key = GameKey(update.league, update.game)
         if only is not None and key not in only:
             return None
@@ -68,7 +75,7 @@ class LiveView:
         if isinstance(update, ReturnRisk) and update.source == "tracking":
             board.punt, board.punt_is_new = update, True
         state = board.latest.get(State.signal)
-        if not (isinstance(update, WinProbability) and isinstance(state, State)):
+        if not (isinstance(update, WinProbability) and isinstance(state, AnyState)):
             return None
         punt = f"  | {_punt_text(board.punt)}" if board.punt and board.punt_is_new else ""
         board.punt_is_new = False
@@ -86,7 +93,7 @@ class LiveView:
 def _brief(board: _Board) -> tuple[tuple[bool, float], Text] | None:
     """One line, and its rank: the closest games under way come first."""
     state, chances = board.latest.get(State.signal), board.latest.get(WinProbability.signal)
-    if not (isinstance(state, State) and isinstance(chances, WinProbability)):
+    if not (isinstance(state, AnyState) and isinstance(chances, WinProbability)):
         return None
     resting = state.status in ("scheduled", "final")
     line = Text(wording.play_line(state, chances), "dim" if resting else "", no_wrap=True)
@@ -95,7 +102,7 @@ def _brief(board: _Board) -> tuple[tuple[bool, float], Text] | None:
 
 def _panel(board: _Board) -> RenderableType:
     state, chances = board.latest.get(State.signal), board.latest.get(WinProbability.signal)
-    if not (isinstance(state, State) and isinstance(chances, WinProbability)):
+    if not (isinstance(state, AnyState) and isinstance(chances, WinProbability)):
         return ""
     home, away = wording.team(state, "home"), wording.team(state, "away")
     shown = f"{away} {wording.percent(chances.away)}  {home} {wording.percent(chances.home)}"
@@ -107,8 +114,25 @@ def _panel(board: _Board) -> RenderableType:
         scores = f"{away} {line.away_expected:.0f}  {home} {line.home_expected:.0f}"
         span = f"80% between {wording.lead(state, line.q10)} and {wording.lead(state, line.q90)}"
         rows["Scoreline"] = Text(f"{scores:<20}{span if line.q10 < line.q90 else ''}")
+    if isinstance(state, RugbyState):
+        rows |= {label: Text(text) for label, text in tackle_rows(state, board.latest).items()}
+    else:
+        rows |= _football_rows(board, state)
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(style="dim", width=11)
+    grid.add_column(no_wrap=True)
+    for label, text in rows.items():
+        grid.add_row(label, text)
+    title = Text(wording.score(state), "bold") + Text(
+        f"  {wording.clock(state)}  {wording.situation(state)}", "not bold"
+    )
+    return Panel(grid, title=title, title_align="left", width=78)
+
+
+def _football_rows(board: _Board, state: State) -> dict[str, Text]:
+    home, away = wording.team(state, "home"), wording.team(state, "away")
     drive, momentum = board.latest.get(ExTrySet.signal), board.latest.get(Momentum.signal)
-    rows["exTrySet"] = Text("-")
+    rows = {"exTrySet": Text("-")}
     if isinstance(drive, ExTrySet) and isinstance(momentum, Momentum) and state.phase != "over":
         chance = f"{wording.team(state, drive.team)} {wording.percent(drive.value)}"
         in_set = "" if momentum.set is None else f"drive {momentum.set:+.0%}, "
@@ -120,16 +144,7 @@ def _panel(board: _Board) -> RenderableType:
     rows["A run now"] = Text(wording.yards(run) if isinstance(run, RunForecast) else "-")
     decision = board.latest.get(Decision.signal)
     rows["Decision"] = Text(wording.advice(decision) if isinstance(decision, Decision) else "-")
-    rows |= _punt_row(board, state)
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(style="dim", width=11)
-    grid.add_column(no_wrap=True)
-    for label, text in rows.items():
-        grid.add_row(label, text)
-    title = Text(wording.score(state), "bold") + Text(
-        f"  {wording.clock(state)}  {wording.situation(state)}", "not bold"
-    )
-    return Panel(grid, title=title, title_align="left", width=78)
+    return rows | _punt_row(board, state)
 
 
 def _punt_row(board: _Board, state: State) -> dict[str, Text]:

@@ -27,6 +27,7 @@ from engine.rules import LATEST_RULES_SEASON, PERIOD_S, REGULATION_PERIODS, Rule
 from engine.scoring import score_steps
 from engine.signals import signals_of
 from engine.state import Ball, GameState, Setup, Step
+from engine.wire import LEAGUES
 from models.bundle import Models
 from models.errors import UserError
 from models.position import Pace
@@ -46,7 +47,7 @@ _Phase = Literal["scrimmage", "kickoff", "try", "toss"]
 _League = Literal["nfl", "cfb"]
 _CHOICES = {
     "phase": get_args(_Phase),
-    "league": get_args(_League),
+    "league": LEAGUES,
     "possession": get_args(Side),
     "opening_receiver": get_args(Side),
 }
@@ -104,18 +105,23 @@ def typed_situation(options: Namespace, **more: Any) -> Situation:
 
 def parse_situation(fields: dict[str, Any]) -> Situation:
     """Raises `msgspec.ValidationError`, which names the field."""
+    return msgspec.convert(given_fields(fields, PERIOD_S // 60), Situation, strict=False)
+
+
+def given_fields(fields: dict[str, Any], longest_clock_min: int) -> dict[str, Any]:
+    """Those that are not blank, with the words and the clock read, in any sport."""
     given = {name: value for name, value in fields.items() if value is not None}
     if blank := [name for name in _NEVER_UNKNOWN if name in fields and name not in given]:
         raise msgspec.ValidationError(f"`{blank[0]}` is blank")
     for name in given.keys() & _CHOICES.keys():
         given[name] = _choice(name, given[name])
     if "clock" in given:
-        given["clock_s"] = _clock_s(given.pop("clock"))
+        given["clock_s"] = _clock_s(given.pop("clock"), longest_clock_min)
     scored = any(str(given.get(name, 0)) != "0" for name in ("home_score", "away_score"))
     has_no_clock = given.get("league") == "cfb" and "overtime_possession" in given
     if scored and not {"period", *(() if has_no_clock else ("clock_s",))} <= given.keys():
         raise msgspec.ValidationError("a score means little without `period` and `clock`")
-    return msgspec.convert(given, Situation, strict=False)
+    return given
 
 
 def _choice(name: str, text: str) -> str:
@@ -125,7 +131,7 @@ def _choice(name: str, text: str) -> str:
     return word
 
 
-def _clock_s(text: str) -> int:
+def _clock_s(text: str, longest_min: int) -> int:
     if text.isdecimal():
         return int(text)
     if not (match := _CLOCK.fullmatch(text)):
@@ -134,7 +140,7 @@ def _clock_s(text: str) -> int:
         )
     first, second, third = (int(part or 0) for part in match.groups())
     # A spreadsheet saves 2:30 as 02:30:00 if it takes it for hours, and as 00:02:30 if not.
-    if match[3] and not first and not third and 0 < second <= 15:
+    if match[3] and not first and not third and 0 < second <= longest_min:
         raise msgspec.ValidationError(
             f"`clock` {text} may be 0:{second:02d} or {second}:00: give seconds in `clock_s`"
         )

@@ -7,7 +7,7 @@ from engine.captions import percent as percent
 from engine.captions import period_clock as period_clock
 from engine.captions import place as place
 from engine.rugby.updates import AnyState, RugbyState
-from engine.updates import Alert, Decision, State, Update, WinProbability, YardsForecast
+from engine.updates import Alert, Decision, Scoreline, State, Update, WinProbability, YardsForecast
 from gainline.console import printable
 from gainline.rugby import wording as rugby
 from models.lookahead import Choice
@@ -21,7 +21,7 @@ def team(state: AnyState, side: str | None) -> str:
 def clock(update: Update) -> str:
     if update.period is None:
         return ""
-    if update.league == "nrl":
+    if update.league == "nrl" or isinstance(update, RugbyState):
         return rugby_clock(update.period, update.clock_s)
     overtime = update.overtime if isinstance(update, State) else None
     return period_clock(update.period, update.clock_s, overtime or 1)
@@ -34,6 +34,13 @@ def score(state: AnyState) -> str:
 def lead(state: AnyState, home_margin: int) -> str:
     leader = team(state, "home" if home_margin > 0 else "away")
     return f"{leader} by {abs(home_margin)}" if home_margin else "a tie"
+
+
+def scoreline(line: Scoreline) -> str:
+    return (
+        f"home {line.home_expected:.1f}, away {line.away_expected:.1f}; "
+        f"home margin {line.q10:+d} to {line.q90:+d} (80%)"
+    )
 
 
 def situation(state: AnyState) -> str:

@@ -9,12 +9,12 @@ from engine.frames import Frame
 from engine.wire import GameKey, decode_fact
 from replay.punt_simulator import simulate_punt
 from replay.rugby.simulated_match import SimulatedMatch
+from replay.rugby.simulated_season import planted_strengths, simulated_season
 from replay.script import Script, game_cues
 from streams.documents import GameDocument, MatchDocument
 
 SAMPLES_FOLDER = Path(__file__).parent / "sample_games"
-# It gives a close match, with a sin bin.
-_RUGBY_SEED = 7
+_RUGBY_SEASON, _RUGBY_SEED = 2025, 7
 
 
 class _SimulatedPunt(NamedTuple):
@@ -50,12 +50,20 @@ def sample_scripts() -> list[Script]:
 
 def sample_match() -> MatchDocument:
     """Its clubs are made up too, so that nobody takes it for a real result."""
-    info = GameInfo(revision=0, home_team="Sim Reds", away_team="Sim Blues", season=2025)
+    info = GameInfo(revision=0, home_team="Sim Reds", away_team="Sim Blues", season=_RUGBY_SEASON)
     return SimulatedMatch("simulated-nrl", info, _RUGBY_SEED).document
 
 
-def rugby_sample_script() -> Script:
-    match = sample_match()
+def rugby_sample_scripts() -> list[Script]:
+    return [_match_script(sample_match())]
+
+
+def rugby_season_scripts() -> list[Script]:
+    season = simulated_season(_RUGBY_SEASON, planted_strengths(_RUGBY_SEED), _RUGBY_SEED)
+    return [_match_script(match.document) for match in season]
+
+
+def _match_script(match: MatchDocument) -> Script:
     return Script([match.key], len(match.events()), partial(game_cues, match, {}))
 
 

@@ -9,13 +9,18 @@ from engine.wire import GameKey, RefusedError, game_key
 from replay.files import InputError, Report
 from replay.formats import read_path
 from replay.listing import Listing
-from replay.samples import rugby_sample_script, sample_games, sample_scripts
+from replay.samples import rugby_sample_scripts, rugby_season_scripts, sample_games, sample_scripts
 from replay.script import Cue, Script, game_cues, tracking_cues
 from replay.tables import Table
 from replay.tracking import TrackedPlay, read_tracking
 from streams.documents import GameDocument
 
-SAMPLES_WORD, RUGBY_SAMPLE_WORD = Path("samples"), Path("nrl-sample")
+SAMPLES_WORD = Path("samples")
+_BUILT_IN = {
+    SAMPLES_WORD: sample_scripts,
+    Path("nrl-sample"): rugby_sample_scripts,
+    Path("nrl-season"): rugby_season_scripts,
+}
 
 
 def read_documents(paths: Sequence[Path], report: Report) -> Iterator[GameDocument]:
@@ -51,11 +56,8 @@ def read_scripts(
     tracking_tables: list[Table] = []
     listed: dict[GameKey, Listing] = {}
     for path in dict.fromkeys((*paths, *tracking_paths)):
-        if _names_samples(path):
-            scripts += [s for s in sample_scripts() if not games or s.games[0].game in games]
-            continue
-        if path == RUGBY_SAMPLE_WORD and not path.is_file():
-            scripts += [s for s in [rugby_sample_script()] if not games or s.games[0].game in games]
+        if path in _BUILT_IN and not path.is_file():
+            scripts += [s for s in _BUILT_IN[path]() if not games or s.games[0].game in games]
             continue
         only = (games_of or {}).get(path)
         for member, contents in read_path(path, games, report, tracking=path in tracking_paths):

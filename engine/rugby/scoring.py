@@ -88,10 +88,7 @@ def _asked(step: MatchStep, setup: MatchSetup, prior: float | None, model: Rugby
     options: tuple[TackleScene, ...] = ()
     if after and (scene := after.ball) and ball and not (ball.restart or ball.kick):
         if step.play and step.play.kind == "tackle":
-            averages = (
-                scene._replace(team=None) if model.knows(scene.team) else scene,
-                scene._replace(opponent=None) if model.knows(scene.opponent) else scene,
-            )
+            averages = model.with_average_sides(scene)
         if scene.tackle == LAST_TACKLE:
             options = tuple(scene._replace(choice=choice) for choice in CHOICES)
     return _Asked(contest(step.before), after, averages, options)

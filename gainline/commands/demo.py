@@ -11,7 +11,7 @@ from gainline.live import Urls, live_show
 from gainline.loop import run_loop
 from models.bundle import load_models
 from replay.player import publish_scripts
-from replay.samples import sample_scripts
+from replay.samples import rugby_sample_scripts, sample_scripts
 from replay.script import run_id
 from streams import servers
 
@@ -27,7 +27,7 @@ def run(options: Namespace) -> None:
 
 async def _demo(options: Namespace) -> None:
     alert_rules = load_alert_rules(options.alerts)
-    run, scripts, urls = run_id(), sample_scripts(), None
+    run, scripts, urls = run_id(), sample_scripts() + rugby_sample_scripts(), None
     with ExitStack() as stack:
         missing = servers.missing_servers()
         if options.embedded or missing:
@@ -41,7 +41,7 @@ async def _demo(options: Namespace) -> None:
             urls = Urls(*(server.url for server in started))
             print(f"Running served: {urls.mqtt} {urls.redis}")
         print(
-            "Real games that the models were trained on. The punts' tracking is simulated.",
+            "Real football that the models were trained on. Tracking and rugby are simulated.",
             flush=True,
         )
         async with live_show(urls, load_models(), run, alert_rules) as show:

@@ -5,15 +5,17 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import polars as pl
 from msgspec.structs import asdict
 
 from engine.updates import Update
 from engine.wire import encode
 from gainline import wording
-from gainline.console import Problems, note, progress
+from gainline.console import progress
 from gainline.play_table import signal_schema, signal_values
+from gainline.rugby import predict as rugby
+from gainline.rugby.situations import typed_fields
+from gainline.situation_table import read_situations, write_forecasts
 from gainline.situations import (
     COLUMNS,
     REQUIRED,
@@ -21,14 +23,13 @@ from gainline.situations import (
     parse_situation,
     signals_at,
     situation_step,
-    typed_fields,
     typed_situation,
 )
-from gainline.table_files import as_csv_text, check_table_path, write_table
+from gainline.table_files import check_table_path
 from models.bundle import Models, load_models
 from models.errors import UserError
 from models.run_forecast import RUN_YARDS
-from replay.tables import open_table
+from replay.tables import Table, open_table
 
 _SIGNALS = ("win_probability", "scoreline", "ex_try_set", "gain", "run_forecast", "decision")
 # These describe a play that has been run, and a situation has none.
@@ -49,10 +50,17 @@ def run(options: Namespace) -> None:
     if options.target not in (None, "run"):
         if typed_fields(options):
             raise UserError("give either a file or one situation, not both")
-        _predict_table(Path(options.target), options, models)
+        if options.out:
+            check_table_path(options.out, inputs=[Path(options.target)])
+        table = open_table(Path(options.target))
+        predict = rugby.predict_table if rugby.is_rugby_table(table) else _predict_table
+        predict(table, options, models)
         return
     if options.out:
         raise UserError("--out is for a file of situations")
+    if options.target is None and rugby.is_asked(options):
+        rugby.predict_one(options, models)
+        return
     situation = typed_situation(options)
     if options.target == "run" and situation.phase != "scrimmage":
         raise UserError(f"there is no run forecast for a {situation.phase}")
@@ -65,51 +73,20 @@ def run(options: Namespace) -> None:
         _print_signals(signals)
 
 
-def _predict_table(path: Path, options: Namespace, models: Models) -> None:
-    if options.out:
-        check_table_path(options.out, inputs=[path])
-    table, problems = open_table(path), Problems()
+def _predict_table(table: Table, options: Namespace, models: Models) -> None:
     table.require(() if "phase" in table.columns else REQUIRED, "a table of situations")
     schema = signal_schema(_SIGNALS)
-    # The user's other columns, such as ids, come back as they are.
-    others = [name for name in table.columns if name and name not in (*COLUMNS, *schema, "row")]
-    if others:
-        note(f"these columns play no part in the forecast: {', '.join(others[:12])}")
-    columns = {name: kind for name, kind in COLUMNS.items() if name in table.columns}
-    rows = table.select(columns | dict.fromkeys(others, str), problems, drop_bad_rows=True)
-    situations = {}
-    for fields in rows.select("row", *columns).iter_rows(named=True):
-        row = fields.pop("row")
-        try:
-            situations[row] = parse_situation(fields)
-        except msgspec.ValidationError as error:
-            problems(f"{path}, row {row} is left out: {error}")
-    if not situations:
-        raise UserError(f"{path} holds no usable situation")
-    usable, values = list(situations.values()), []
+    (usable, given), values = read_situations(table, COLUMNS, schema, parse_situation), []
     with progress("predicting", len(usable)) as advance:
         for situation, signals in zip(usable, signals_at(usable, models), strict=True):
             if options.json:
                 sys.stdout.buffer.write(encode(_as_json(situation, signals)) + b"\n")
             values.append(tuple(signal_values(signals, _SIGNALS)))
             advance(1)
-    understood = dict.fromkeys("clock_s" if name == "clock" else name for name in columns)
-    frame = pl.DataFrame(
-        [
-            *rows.filter(pl.col("row").is_in(list(situations))).select(others),
-            *(
-                pl.Series(name, [getattr(each, name) for each in usable], strict=False)
-                for name in understood
-            ),
-            *pl.DataFrame(values, schema=schema, orient="row").select(
-                pl.exclude(_COLUMNS_LEFT_OUT)
-            ),
-        ]
+    forecasts = pl.DataFrame(values, schema=schema, orient="row")
+    write_forecasts(
+        pl.DataFrame([*given, *forecasts.select(pl.exclude(_COLUMNS_LEFT_OUT))]), options
     )
-    if options.out:
-        write_table(frame, options.out)
-    elif not options.json:
-        sys.stdout.write(as_csv_text(frame).write_csv())
 
 
 def _as_json(situation: Situation, signals: dict[str, Update]) -> dict[str, dict[str, Any]]:
@@ -129,10 +106,7 @@ def _print_signals(signals: dict[str, Any]) -> None:
         sep=" | ",
     )
     print(f"Win probability  home {home}, away {away}, tie {tie}")
-    print(
-        f"Scoreline        home {line.home_expected:.1f}, away {line.away_expected:.1f}; "
-        f"home margin {line.q10:+d} to {line.q90:+d} (80%)"
-    )
+    print(f"Scoreline        {wording.scoreline(line)}")
     on_drive, on_play = wording.percent(drive.value), wording.percent(drive.next_play)
     print(f"exTrySet         {on_drive} this drive, {on_play} this play")
     print(f"Expected points  {drive.expected_points:+.2f}")

@@ -18,7 +18,11 @@ from models.errors import UserError
 if TYPE_CHECKING:
     from training.finished_games import FinishedGame
 
-_IN_DATA_FOLDER = {"nfl": "nfl/pbp/*", "cfb": "college/espn/*.tar.xz"}
+_IN_DATA_FOLDER = {
+    "nfl": "nfl/pbp/*",
+    "cfb": "college/espn/*.tar.xz",
+    "nrl": "rugby/championdata/*.jsonl*",
+}
 
 
 def run(options: Namespace) -> None:
@@ -31,6 +35,7 @@ def run(options: Namespace) -> None:
         "college": partial(_football, "cfb"),
         "runs": _runs,
         "punts": _punts,
+        "nrl": _rugby,
     }
     try:
         options.out.mkdir(parents=True, exist_ok=True)
@@ -92,6 +97,12 @@ def _punts(options: Namespace) -> Artifact:
     if options.data is None:
         raise UserError("the punt model needs --data DIR, with the Big Data Bowl's files in punts/")
     return train_punts(options.data, Problems())
+
+
+def _rugby(options: Namespace) -> Artifact:
+    from gainline.rugby.train import train
+
+    return train(_play_by_play(options, "nrl"), options)
 
 
 def _play_by_play(options: Namespace, league: str) -> list[Path]:

@@ -43,7 +43,7 @@ def command_line() -> argparse.ArgumentParser:
     add_replay(command("replay", "Replay past games, in process or to an MQTT broker."))
     add_convert(command("convert", "Print past games as MQTT messages, one a line."))
     add_predict(command("predict", "Score one situation, or a file of them."))
-    add_analyze(command("analyze", "Draw the fourth-down chart."))
+    add_analyze(command("analyze", "Studies, as tables and plots."))
     add_ratings(command("ratings", "Rate teams, or refresh the ratings that the engine uses."))
     add_train(command("train", "Fit models. Needs the train extra."))
     add_evaluate(command("evaluate", "Score the models on finished games, and against peers."))

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from gainline.options.ratings import add_complementary, add_rush_pass
+from gainline.options.rugby import add_rugby_studies
 from gainline.options.shared import add_models, add_situation
 
 
@@ -18,3 +19,4 @@ def add_analyze(parser: argparse.ArgumentParser) -> None:
     add_complementary(
         studies.add_parser("complementary", help="what a defence does for an offence")
     )
+    add_rugby_studies(studies)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from gainline.options.rugby import add_rugby_situation
 from gainline.options.shared import add_models, add_situation
 
 
@@ -17,6 +18,7 @@ def add_predict(parser: argparse.ArgumentParser) -> None:
         "yards-to-goal": "1 to 99",
     }
     add_situation(parser, ball)
+    add_rugby_situation(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, one line a situation")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
     add_models(parser)

@@ -36,7 +36,7 @@ def _add_sources(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE",
-        help="a file, folder or archive; nfl:GAME to download; or the word samples",
+        help="a file, folder or archive; nfl:GAME to download; samples, nrl-sample, nrl-season",
     )
     parser.add_argument(
         "--from", dest="seek", metavar="TIME", help='start the pace at a time such as "Q3 7:30"'

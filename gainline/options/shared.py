@@ -25,7 +25,7 @@ def add_situation(parser: argparse.ArgumentParser, ball: dict[str, str]) -> None
     situation = parser.add_argument_group("one situation")
     for name, summary in {
         **ball,
-        "league": "nfl or cfb (nfl)",
+        "league": "nfl, cfb or nrl (nfl)",
         "period": "1 to 4, 5 for overtime (1)",
         "clock": "left in the period, as M:SS or seconds (15:00)",
         "possession": "home or away: the side that snaps or kicks (home)",

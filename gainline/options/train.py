@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def add_train(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", choices=("football", "college", "runs", "punts", "all"))
+    parser.add_argument("model", choices=("football", "college", "runs", "punts", "nrl", "all"))
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="play-by-play")
     parser.add_argument("--data", type=Path, metavar="DIR", help="holds nfl/pbp/ and punts/")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for --models")

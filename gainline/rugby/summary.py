@@ -1,11 +1,11 @@
-"""What a replay's summary says about a match's tackles."""
+"""What a replay's summary and the live view say about a match's tackles."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from engine.rugby.updates import RugbyGain
+from engine.rugby.updates import RugbyGain, RugbyState
 from gainline import wording
-from gainline.rugby.wording import SIMULATED_NOTE
+from gainline.rugby.wording import SIMULATED_NOTE, advice, metres
 
 _BIG_PLAYS_SHOWN = 3
 
@@ -33,3 +33,23 @@ def tackle_lines(plays: Sequence[Mapping[str, Any]]) -> Iterator[str]:
         if state.simulated:
             yield "  The match itself is simulated."
     yield ""
+
+
+def tackle_rows(state: RugbyState, latest: Mapping[str, Any]) -> dict[str, str]:
+    """By label. An older play's signals stay in `latest` after the tackles stop."""
+    names = ("ex_try_set", "momentum", "gain", "decision")
+    if any(name not in latest or latest[name].seq < state.seq for name in names):
+        return {"exTrySet": "- (needs tackles)" if "no_tackles" in state.flags else "-"}
+    chance, momentum, gain, decision = (latest[name] for name in names)
+    shown = f"{wording.team(state, chance.team)} {wording.percent(chance.value)}"
+    in_set = "" if momentum.set is None else f"set {momentum.set:+.0%}, "
+    leader = wording.team(state, "home" if momentum.match >= 0 else "away")
+    rows = {
+        "exTrySet": f"{shown:<20}momentum: {in_set}{leader} +{abs(momentum.match):.1f}"
+        if state.phase != "over"
+        else "-",
+        "Next play": advice(decision) if decision.text else metres(gain),
+    }
+    simulated = ["this match"] * state.simulated
+    simulated += ["the sets behind these two rows"] * (chance.trained_on == "simulated")
+    return rows | ({"Simulated": ", and ".join(simulated)} if simulated else {})

@@ -33,13 +33,13 @@ _DENSE = (
     *("has_ball", "has_y", "off_centre", "at_line", "near_line", "extra_players"),
     *("clock", "last_play", "last_set", "last_minutes", "second_half", "extra_time"),
     *("has_lead", "score", "level_late", "goal_behind_late", "try_ahead_late"),
-    *("six_again", "has_prior", "venue", "converting", "after_try"),
+    *("has_prior", "venue", "converting", "after_try"),
 )
 _NAMES = (
     *_DENSE,
     *("team", "opponent", "season", "tackle", "back_to_back", "choice"),
     *("team_weight", "opponent_weight", "tackle_weight", "metres_to_line"),
-    *("log_tries", "log_total", "lead", "prior", "extra_player_share"),
+    *("log_tries", "log_total", "six_again", "lead", "prior", "extra_player_share"),
 )
 COLUMN = {name: index for index, name in enumerate(_NAMES)}
 POSITION, DENSE, WIDTH = slice(0, len(_POSITION)), slice(0, len(_DENSE)), len(_NAMES)

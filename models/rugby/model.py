@@ -77,6 +77,13 @@ class RugbyModel:
         """False for a team that the per-tackle outputs take for the league's average."""
         return team is not None and club(team) in self.settings.tackle.teams
 
+    def with_average_sides(self, scene: TackleScene) -> tuple[TackleScene, TackleScene]:
+        """With an average attack, and against an average defence. DVOA is measured from these."""
+        return (
+            scene._replace(team=None) if self.knows(scene.team) else scene,
+            scene._replace(opponent=None) if self.knows(scene.opponent) else scene,
+        )
+
     def set_baseline(self, tackle: int, start_x: float) -> float:
         """Mean exTrySet at this tackle, among sets whose first play-the-ball was at `start_x`."""
         mean: float = self.tables["set_baseline"].item(tackle, round(start_x))

@@ -1,7 +1,7 @@
 """Strings simulated plays into matches, with a clock, goals, sin bins and golden point."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import count
 from math import exp
 from random import Random
@@ -16,10 +16,10 @@ from replay.rugby.simulator import Play, play_from
 from streams.documents import MatchDocument
 
 _CARRY_S, _KICK_S, _STOPPAGE_S, _GOAL_S, _KICKOFF_S = 9.0, 5, 28, 70, 20
-_EDGE_PER_PLAYER = 0.45
+EDGE_PER_PLAYER = 0.45
 _SIN_BIN_PER_PENALTY = 0.085
 _SHOT_AT_GOAL, _PENALTY_GOAL_RATE = 0.5, 0.9
-_FIELD_GOAL_WITHIN_S = 420
+FIELD_GOAL_WITHIN_S = 420
 _KICK_RESULTS_AWAY = ("caught", "dropped", "fouled", "dead")
 
 
@@ -195,13 +195,13 @@ class SimulatedMatch:
         now_s, other = self._now_s(), opponent(team)
         extra = sum(1 if side == other else -1 for side, until_s in self._binned if until_s > now_s)
         strength = self._strength[team].attack - self._strength[other].defence
-        return strength + _EDGE_PER_PLAYER * extra
+        return strength + EDGE_PER_PLAYER * extra
 
     def _lead(self, team: Side) -> int:
         return self._score[team] - self._score[opponent(team)]
 
     def _is_late(self) -> bool:
-        return self._period >= HALVES and self._clock_s <= _FIELD_GOAL_WITHIN_S
+        return self._period >= HALVES and self._clock_s <= FIELD_GOAL_WITHIN_S
 
     def _is_won(self) -> bool:
         return self._rules.is_golden_point(self._period) and self._lead("home") != 0
@@ -235,27 +235,3 @@ class SimulatedMatch:
         )
         if wait_s:
             self._run_clock(wait_s)
-
-
-def planted_strengths(teams: int, seed: int, spread: float = 0.17) -> dict[str, Strength]:
-    """The default spread gives about the NRL's range of points for and against."""
-    random = Random(seed)
-    return {
-        f"Sim {chr(ord('A') + index)}": Strength(random.gauss(0, spread), random.gauss(0, spread))
-        for index in range(teams)
-    }
-
-
-def simulated_season(
-    season: int, strengths: Mapping[str, Strength], rounds: int, seed: int
-) -> Iterator[SimulatedMatch]:
-    """A round robin, as often as `rounds` allows."""
-    fixed, *turning = strengths
-    for week in range(1, rounds + 1):
-        turning = [turning[-1], *turning[:-1]]
-        teams = [fixed, *turning][:: 1 if week % 2 else -1]
-        for number in range(len(teams) // 2):
-            home, away = teams[number], teams[-1 - number]
-            info = GameInfo(revision=0, home_team=home, away_team=away, season=season, week=week)
-            game = f"sim-{season}-{week}-{number + 1}"
-            yield SimulatedMatch(game, info, f"{seed} {game}", strengths)

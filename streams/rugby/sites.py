@@ -104,7 +104,7 @@ class MatchCentreSite(RugbySite):
         asked = {"competition": _PREMIERSHIP, "season": which.season, "round": which.number}
         query = {name: str(value) for name, value in asked.items() if value}
         draw = _decoded(await self._json("draw/data", query), _Draw, "an nrl.com draw")
-        games, failure = [], None
+        games, failure = list[ListedGame](), None
         for fixture in usable_items(draw.fixtures, _Fixture, "a fixture", self.report):
             # Its path alone, so that the draw cannot send us to another host.
             path = urlsplit(fixture.match_centre_url or "").path.strip("/")

@@ -80,7 +80,7 @@ def tackle_table(
 
 def fit_weights(
     matches: Table | None,
-    tackles: Table,
+    tackles: Table | None,
     steps: int,
     seed: int,
     start: Weights | None = None,
@@ -93,14 +93,16 @@ def fit_weights(
     descent = Descent(_loss, weights, adam(rate, steps, {WEIGHT_DECAY: weights.keys()}))
     for _ in range(steps):
         of_matches = _batch(matches, MATCH_BATCH_ROWS, rng) if matches else None
-        descent.step(of_matches, _batch(tackles, TACKLE_BATCH_ROWS, rng))
+        descent.step(of_matches, _batch(tackles, TACKLE_BATCH_ROWS, rng) if tackles else None)
         on_step()
     return descent.weights
 
 
-def shrunk(weights: Weights, known: Embeddings, held_out: Table, of_matches: bool) -> Embeddings:
-    """Each embedding, trusted only as far as suits rows that the weights have not seen."""
-    loss = jax.jit(_match_loss if of_matches else _tackle_loss)
+def shrunk(
+    weights: Weights, known: Embeddings, held_out: Table, of_matches: bool
+) -> tuple[Embeddings, float]:
+    """Each embedding, trusted only as far as suits rows not seen before; and the loss on those."""
+    loss = jax.jit(_result_loss if of_matches else _tackle_loss)
     every = -(-len(held_out.rows) // _MOST_HELD_OUT_ROWS)
     rows, labels = held_out.rows[::every].copy(), held_out.labels[::every]
     trust: dict[str, Any] = {}
@@ -113,7 +115,7 @@ def shrunk(weights: Weights, known: Embeddings, held_out: Table, of_matches: boo
             losses[weight] = float(loss(weights, rows, labels))
         rows[:, columns] = best = min(losses, key=losses.__getitem__)
         trust |= {f"{name}_weight": best for name in group}
-    return replace(known, **trust)
+    return replace(known, **trust), losses[best]
 
 
 def _batch(table: Table, size: int, rng: np.random.Generator) -> Table:
@@ -125,9 +127,9 @@ def _batch(table: Table, size: int, rng: np.random.Generator) -> Table:
     return Table(rows, table.labels[chosen])
 
 
-def _loss(weights: Weights, matches: Table | None, tackles: Table) -> Array:
+def _loss(weights: Weights, matches: Table | None, tackles: Table | None) -> Array:
     of_matches = MATCH_WEIGHT * _match_loss(weights, *matches) if matches else 0.0
-    return of_matches + _tackle_loss(weights, *tackles)
+    return of_matches + (_tackle_loss(weights, *tackles) if tackles else 0.0)
 
 
 def _tackle_loss(weights: Weights, rows: Array, labels: Array) -> Array:
@@ -146,10 +148,20 @@ def _match_loss(weights: Weights, rows: Array, labels: Array) -> Array:
         chances = jnp.asarray(TRY_POINTS_CHANCES.T).at[from_tries].get(mode="clip")
         return jnp.sum(chances * (predicted["kicked"] * (from_tries >= 0))[:, :, None], axis=1)
 
-    predicted, (own, other, lead) = match_outputs(jnp, weights, rows), labels.T
+    predicted, (own, other, _) = match_outputs(jnp, weights, rows), labels.T
     scores = (
         predicted["tries"] * given_tries(own)[:, OWN_TRIES] * given_tries(other)[:, OTHER_TRIES]
     )
+    return -jnp.mean(jnp.log(scores.sum(axis=1) + 1e-9)) + RESULT_WEIGHT * _result_surprise(
+        predicted["margin_change"], labels
+    )
+
+
+def _result_loss(weights: Weights, rows: Array, labels: Array) -> Array:
+    return _result_surprise(match_outputs(jnp, weights, rows)["margin_change"], labels)
+
+
+def _result_surprise(changes: Array, labels: Array) -> Array:
+    own, other, lead = labels.T
     same_result = jnp.sign(lead[:, None] + MARGIN_CHANGES) == jnp.sign(lead + own - other)[:, None]
-    result = jnp.sum(predicted["margin_change"] * same_result, axis=1)
-    return -jnp.mean(jnp.log(scores.sum(axis=1) + 1e-9) + RESULT_WEIGHT * jnp.log(result + 1e-9))
+    return -jnp.mean(jnp.log(jnp.sum(changes * same_result, axis=1) + 1e-9))

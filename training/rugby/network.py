@@ -58,6 +58,7 @@ def new_weights(rng: np.random.Generator) -> Weights:
         "second": new_layer(rng, _HIDDEN, _HIDDEN),
         "gain": new_mixture(rng, _HIDDEN, COMPONENTS, len(METRES)),
         "play": new_layer(rng, _HIDDEN, 3, gain=0.05),
+        "era": new_layer(rng, 1, 1, gain=0.02),
         "next_score": new_layer(rng, _HIDDEN, len(NEXT_SCORES) - 1, gain=0.05),
         **{
             name: new_layer(rng, _HIDDEN, size, gain=0.02)
@@ -105,6 +106,8 @@ def score_outputs(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
     tilt = tilt + head("tilt") + constant(xp, np.linspace(-0.25, 0.25, COMPONENTS))
     regularity = xp.exp(xp.tanh(head("regularity")) * 2.5) * 0.3
     pace = _column(rows, "log_tries") + head("pace") + regularity * _column(rows, "log_total")
+    # Six-again sets only the pace. In the trunk it would learn the empty grounds of 2020 too.
+    pace = pace + linear(xp, weights["era"], _column(rows, "six_again"))
     total = OWN_TRIES + OTHER_TRIES
     logits = (
         pace[:, :, None] * constant(xp, total)

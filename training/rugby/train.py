@@ -45,6 +45,8 @@ _FINISH_S, _FINISH_LEADS = 420, (0, 0, 0, 0, 1, 2, 4, 6, 8)
 _PASSES = 12
 # Of fewer matches than this, none can be spared to test an embedding, so none is trusted.
 _FEWEST_TO_HOLD_OUT = 20
+# In the result's log loss. One season cannot tell a smaller gain from luck.
+_LEAST_GAIN = 0.01
 
 Progress = Callable[[float], None]
 
@@ -113,18 +115,21 @@ def _from_scratch(
     simulated = _simulated(max(round(_SIMULATED_MATCHES * effort), 20), seed)
     plays = [example for match in simulated for example in tackle_examples(match)]
     tackles, steps = tackle_table(plays, anonymous), max(round(_STEPS * effort), _FEWEST_STEPS)
-    fit = partial(
-        fit_weights, tackles=tackles, seed=seed, on_step=lambda: advance(1 / (1.5 * steps))
-    )
-
+    trial_steps = max(steps // 2, _FEWEST_STEPS)
+    fit = partial(fit_weights, seed=seed, on_step=lambda: advance(1 / (steps + 2 * trial_steps)))
     earlier, later = view.split()
-    seen = earlier.embeddings()
-    trial = fit(earlier.table(seen), steps=max(steps // 2, _FEWEST_STEPS))
-    trusted, known = shrunk(trial, seen, later.table(seen), of_matches=True), view.embeddings()
-    if not trusted.team_weight:
-        known = Embeddings()
-    weights = fit(view.table(known), steps=steps)
-    known = replace(trusted, teams=known.teams, seasons=known.seasons)
+
+    def trial(seen: Embeddings) -> tuple[Embeddings, float]:
+        weights = fit(earlier.table(seen), None, trial_steps)
+        return shrunk(weights, seen, later.table(seen), of_matches=True)
+
+    # Embeddings can learn results by heart, which shrinking them afterwards does not undo.
+    (trusted, loss_with), (_, loss_without) = trial(earlier.embeddings()), trial(anonymous)
+    helps = trusted.team_weight and loss_with < loss_without - _LEAST_GAIN
+    known = view.embeddings() if helps else anonymous
+    weights = fit(view.table(known), tackles, steps)
+    if known.teams:
+        known = replace(trusted, teams=known.teams, seasons=known.seasons)
 
     settings = Settings(known, anonymous, "simulated", "simulated")
     card = Card(
@@ -132,7 +137,8 @@ def _from_scratch(
         trained_on=f"{len(flows):,} score flows for the result; simulated sets for the tackles",
         seasons=sorted({match.season for match in flows}),
         rebuild="gainline train nrl --data DIR" + f" --effort {effort:g}" * (effort != 1),
-        settings={"seed": seed, "steps": steps, **msgspec.to_builtins(settings)},
+        settings={"seed": seed, "steps": steps, **msgspec.to_builtins(settings)}
+        | {"held_out_loss": {"teams": round(loss_with, 4), "no_teams": round(loss_without, 4)}},
     )
     files = {MATCH_FILE: _exported(match_outputs, weights, "margin_change", "points")}
     fitted = tables.fit_golden_point(flows) | {"choice_weights": tables.fit_choices(plays)}
@@ -164,7 +170,7 @@ def _with_own_tackles(
     if len(matches) >= _FEWEST_TO_HOLD_OUT:
         earlier, later = view.split()
         seen, known = earlier.embeddings(), view.embeddings()
-        trusted = shrunk(fit(earlier, seen), seen, later.table(seen), of_matches=False)
+        trusted, _ = shrunk(fit(earlier, seen), seen, later.table(seen), of_matches=False)
     weights = fit(view, known)
 
     source: TrainedOn = "simulated" if any(match.simulated for match in matches) else "real"
