@@ -1,21 +1,25 @@
 """Raw weights, which ship so that another fit can start from them: college's from the NFL's."""
 
+from collections.abc import Iterator
+from functools import reduce
+
 from models.artifacts import SHIPPED, Artifact, load_artifact, pack_arrays
 from models.football import NAME_OF_LEAGUE
-from training.mdn import Weights
+from training.mdn import Array, Weights
 
 WEIGHTS_FILE = "football_weights.npz"
 
 
 def packed_weights(**networks: Weights) -> bytes:
-    return pack_arrays(
-        **{
-            f"{network}.{layer}.{part}": values
-            for network, layers in networks.items()
-            for layer, parts in layers.items()
-            for part, values in parts.items()
-        }
-    )
+    return pack_arrays(**dict(_flattened(networks)))
+
+
+def _flattened(weights: Weights, path: str = "") -> Iterator[tuple[str, Array]]:
+    for name, inner in weights.items():
+        if isinstance(inner, dict):
+            yield from _flattened(inner, f"{path}{name}.")
+        else:
+            yield path + name, inner
 
 
 def shipped_nfl_weights() -> dict[str, Weights]:
@@ -25,6 +29,6 @@ def shipped_nfl_weights() -> dict[str, Weights]:
 def unpacked_weights(artifact: Artifact, file_name: str) -> dict[str, Weights]:
     networks: dict[str, Weights] = {}
     for key, values in artifact.arrays(file_name).items():
-        network, layer, part = key.split(".")
-        networks.setdefault(network, {}).setdefault(layer, {})[part] = values
+        *path, part = key.split(".")
+        reduce(lambda outer, name: outer.setdefault(name, {}), path, networks)[part] = values
     return networks

@@ -37,6 +37,11 @@ def run(options: Namespace) -> None:
         "punts": _punts,
         "nrl": _rugby,
     }
+    has_rugby = (
+        options.data and not options.files and any(options.data.glob(_IN_DATA_FOLDER["nrl"]))
+    )
+    if options.model == "all" and not has_rugby:
+        del trainers["nrl"]
     try:
         options.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:

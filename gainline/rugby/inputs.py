@@ -1,4 +1,4 @@
-"""The finished matches in a user's files, for `train` and `analyze`."""
+"""The matches in a user's files that have ended or have tackles, for `train` and `analyze`."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -12,7 +12,8 @@ from training.rugby.matches import Match
 
 
 def read_matches(paths: Sequence[Path], seasons: Collection[int] = ()) -> list[Match]:
-    scripts, selection, others = read_scripts(paths, [], [], Problems()), Selection(seasons), 0
+    scripts, others = read_scripts(paths, [], [], Problems()), 0
+    selection = Selection(seasons, wants_any_tackles=True)
     with progress("reading", sum(script.length for script in scripts)) as advance:
         for script in scripts:
             others += sum(1 for _ in selection.games_in(script))

@@ -24,7 +24,7 @@ def train(paths: Sequence[Path], options: Namespace) -> Artifact:
     if options.test_from is None:
         return _fit(matches, options)
     earlier = [match for match in matches if match.season < options.test_from]
-    later = [match for match in matches if match.season >= options.test_from]
+    later = [match for match in matches if match.season >= options.test_from and match.finished]
     if not earlier or not later:
         raise UserError(f"--test-from needs matches both before {options.test_from} and from it on")
     held_out = _fit(earlier, options)

@@ -105,7 +105,7 @@ class PolledSite(ABC):
 
 
 def _is_refusal(error: Exception) -> bool:
-    return isinstance(error, FetchError) and error.status in (*NOT_FOUND, 401, 403)
+    return isinstance(error, FetchError) and error.status in (*NOT_FOUND, 302, 401, 403)
 
 
 def backoff_polls(failures: int) -> float:

@@ -203,4 +203,5 @@ def test_a_replay_says_when_nobody_is_there(mosquitto):
 def test_the_demo_uses_servers_where_they_are_installed(servers_installed):
     lines = gainline("demo", "--once", "--speed", "max").stdout.splitlines()
     assert "served" in lines[0]
-    assert "KC 51, LA 54" in lines[-1]
+    assert any("KC 51, LA 54" in line and " final " in line for line in lines)
+    assert any("Sim Reds" in line and " final " in line for line in lines)

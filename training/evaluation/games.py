@@ -28,13 +28,14 @@ class Selection:
     seasons: Collection[int] = ()
     schedule: Schedule | None = None
     hides_lines: bool = False
+    wants_any_tackles: bool = False
     left_out: Counter[str] = field(default_factory=Counter)
     # Rugby league's, which `games_in` sets aside.
     matches: list[Match] = field(default_factory=list)
     _seen: set[GameKey] = field(default_factory=set)
 
     def games_in(self, script: Script) -> Iterator[FinishedGame]:
-        for key, events in _latest_runs(script).items():
+        for key, events in latest_runs(script).items():
             chosen = self._choose(key, events)
             if isinstance(chosen, str):
                 self.left_out[chosen] += 1
@@ -60,6 +61,8 @@ class Selection:
         if self._identity(key) in self._seen:
             return "repeated"
         if key.league == "nrl":
-            return as_match(key.game, events) or "no_final_score"
+            match = as_match(key.game, events)
+            usable = match and (match.finished or (self.wants_any_tackles and match.has_tackles))
+            return match if match and usable else "no_final_score"
         log = log_of(PlayLog, events, key.league)
         return as_finished(key.game, log) or ("no_final_score" if log.steps else "no_plays")

@@ -1,13 +1,12 @@
-"""Finished rugby league matches, as the steps that the engine makes of their plays."""
+"""Rugby league matches, as the steps that the engine makes of their plays."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.events import FeedEvent
 from engine.rugby.log import MatchLog
 from engine.rugby.state import MatchSetup, MatchStep
-from engine.wire import RefusedError
+from replay.logs import log_of
 
 
 class Match(NamedTuple):
@@ -17,6 +16,8 @@ class Match(NamedTuple):
     steps: list[MatchStep]
     home_score: int
     away_score: int
+    # If not, the score is the latest. Its tackles are as good as any.
+    finished: bool
 
     @property
     def has_tackles(self) -> bool:
@@ -27,15 +28,18 @@ class Match(NamedTuple):
         return any(step.after.simulated for step in self.steps)
 
 
-def as_match(game: str, events: Iterable[FeedEvent]) -> Match | None:
-    """None for a match that lacks plays, a season or a final score."""
-    log = MatchLog()
-    for event in events:
-        with suppress(RefusedError):
-            log.accept(event)
+def as_match(game: str, events: Sequence[FeedEvent]) -> Match | None:
+    """None for a match that lacks plays or a season."""
+    log = log_of(MatchLog, events, "nrl")
     end = log.whole().standing or (log.steps[-1] if log.steps else None)
-    if end is None or end.standing != "final" or log.setup.season is None or not log.steps:
+    if end is None or log.setup.season is None or not log.steps:
         return None
     return Match(
-        game, log.setup.season, log.setup, log.steps, end.after.home_score, end.after.away_score
+        game,
+        log.setup.season,
+        log.setup,
+        log.steps,
+        end.after.home_score,
+        end.after.away_score,
+        end.standing == "final",
     )

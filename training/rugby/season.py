@@ -75,7 +75,12 @@ def ladder(matches: Sequence[Match], plays: pl.DataFrame) -> pl.DataFrame:
     """The paper's Table 1: results beside DVOA, best first."""
     results = pl.DataFrame(
         [
-            (team, own > other, own == other, own < other, own, other)
+            (
+                team,
+                *(match.finished and so for so in (own > other, own == other, own < other)),
+                own,
+                other,
+            )
             for match in matches
             if (info := match.setup.info)
             for team, own, other in (
