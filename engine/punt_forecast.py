@@ -4,12 +4,12 @@ from typing import Any
 
 from engine.events import opponent
 from engine.frames import Frame
+from engine.punt_motion import PLAYERS_ON_FIELD
 from engine.punts import InFlight
 from engine.rules import REGULATION_PERIODS
 from engine.state import GameState, Setup
 from engine.updates import ReturnRisk
 from models.punt import FlightForecast, PuntModel
-from models.punt_outlook import Outlook
 
 # Where NFL coaches of 2019-22 punted more often than not. It is a rule and not a model, so that
 # which plays have the signal stays the same when a game is scored again by other models.
@@ -43,7 +43,7 @@ def risks_before_kick(
         return []
     risk = ReturnRisk(
         **at,
-        **_shown(model.before_kick(state.ball.yards_to_goal)),
+        **model.before_kick(state.ball.yards_to_goal)._asdict(),
         source="play_by_play",
         flight="ahead",
         team=opponent(state.ball.attacker),
@@ -56,20 +56,26 @@ def risks_before_kick(
 def risk_in_flight(
     frame: Frame, punt: InFlight, forecast: FlightForecast, in_sample: bool
 ) -> ReturnRisk:
-    row, flight, heads = punt.row, punt.flight, forecast.heads
-    assert frame.ball is not None
-    returner_x = returner_y = None
-    if row.returner_known:
-        x, y = flight.on_field(row.returner_yard_line, row.returner_y)
-        returner_x, returner_y = round(x, 2), round(y, 2)
-    cover = (
-        flight.on_field(row.cover1_x, row.cover1_y),
-        flight.on_field(row.cover2_x, row.cover2_y),
-        flight.on_field(row.cover3_x, row.cover3_y),
+    row, flight, ball, heads = punt.row, punt.flight, punt.ball, forecast.heads
+
+    def on_field(yard_line: float, y: float, per_yd: int = 100) -> tuple[float, float]:
+        # A third of the cost of round(x, 2), and it never gives -0.0.
+        x, y = flight.on_field(yard_line, y)
+        return round(x * per_yd) / per_yd, round(y * per_yd) / per_yd
+
+    ball_x, ball_y = on_field(row.ball_yard_line, row.ball_y)
+    returner_x, returner_y = (
+        on_field(row.returner_yard_line, row.returner_y) if row.returner_known else (None, None)
     )
-    landing_x, landing_y = flight.on_field(heads.landing_yard_line, heads.landing_y)
+    cover_x, cover_y = zip(
+        on_field(row.cover1_x, row.cover1_y),
+        on_field(row.cover2_x, row.cover2_y),
+        on_field(row.cover3_x, row.cover3_y),
+        strict=True,
+    )
+    landing_x, landing_y = on_field(heads.landing_yard_line, heads.landing_y, per_yd=10)
     return ReturnRisk(
-        **_shown(forecast.outlook),
+        **forecast.outlook._asdict(),
         play=frame.play,
         period=frame.period,
         clock_s=frame.clock_s,
@@ -78,33 +84,21 @@ def risk_in_flight(
         team=punt.receiving_team,
         advice=forecast.advice,
         frame=frame.frame,
-        flight_s=round(punt.flight_s, 1),
+        flight_s=punt.flight_s,
         lands_in_s=round(heads.lands_in_s, 1),
         kick_x=flight.kick.x,
         kick_y=flight.kick.y,
-        ball_x=frame.ball.x,
-        ball_y=frame.ball.y,
+        ball_x=ball_x,
+        ball_y=ball_y,
+        ball_estimated=ball.estimated,
         returner_x=returner_x,
         returner_y=returner_y,
-        cover_x=tuple([round(x, 2) for x, _ in cover]),
-        cover_y=tuple([round(y, 2) for _, y in cover]),
-        landing_x=round(landing_x, 1) + 0.0,
-        landing_y=round(landing_y, 1) + 0.0,
+        cover_x=cover_x,
+        cover_y=cover_y,
+        players_missing=max(PLAYERS_ON_FIELD - len(frame.players), 0),
+        landing_x=landing_x,
+        landing_y=landing_y,
         landing_error_yd=round(heads.landing_error_yd, 1),
         simulated=frame.simulated,
         in_sample=in_sample and not frame.simulated,
     )
-
-
-def _shown(outlook: Outlook) -> dict[str, Any]:
-    # Adding zero turns -0.0 into 0.0, and leaves a whole number whole.
-    return {
-        name: round(value, digits) + 0
-        for name, value, digits in zip(Outlook._fields, outlook, _DIGITS, strict=True)
-    }
-
-
-_DIGITS = [
-    None if name.startswith("q") else 1 if name.endswith(("_yard_line", "_s")) else 4
-    for name in Outlook._fields
-]

@@ -12,8 +12,17 @@ from math import hypot
 from typing import NamedTuple
 
 from engine.events import Side, opponent
-from engine.frames import FRAMES_PER_S, Frame, Player
+from engine.frames import FRAMES_PER_S, Frame
 from engine.punt_formation import MIN_PLAYERS_A_SIDE, Sighting, punting_team
+from engine.punt_motion import (
+    JUMP_YD_S,
+    VELOCITY_FRAMES,
+    BallFix,
+    BallTrack,
+    estimate_velocity,
+    players_in,
+    velocity,
+)
 from models.punt_features import FIELD_WIDTH_YD, Mover, PuntRow, punt_row
 
 MAX_FLIGHT_S = 5.5
@@ -23,14 +32,11 @@ _PLAYS_REMEMBERED = 512
 _STRAY_PLAY_FRAMES = 2
 _LEAP_FRAMES = 5 * FRAMES_PER_S
 
-# Faster than a punter carries the ball; past the upper speed the sensor has jumped.
+# Faster than a punter carries the ball.
 _LAUNCH_YD_S = 10.0
-_JUMP_YD_S = 40.0
 _LAUNCH_STEPS = 4
 _TAGGED_LAUNCH_STEPS = 2
 _TAG_HOLDS_FRAMES = 15
-_VELOCITY_FRAMES = 3
-_SPRINT_YD_S = 12.0
 
 # Before this a player under the ball is at the line.
 _MIN_FLIGHT_S = 2.0
@@ -60,6 +66,8 @@ class Flight:
 class InFlight(NamedTuple):
     row: PuntRow
     flight: Flight
+    # In the frames' own coordinates.
+    ball: BallFix
     # The kicking team and then the receivers, placed as in `row`.
     sides: tuple[Sequence[Mover], Sequence[Mover]]
 
@@ -93,6 +101,9 @@ class PuntFinder:
         play = self._play
         if play is None or play.id != frame.play:
             play = self._change_play(frame)
+        elif len(play.frames) > _STRAY_PLAY_FRAMES:
+            # It can no longer resume, and its frames are half of a game's memory.
+            self._interrupted = None
         return play.observe(frame) if play else None
 
     def _change_play(self, frame: Frame) -> "_Play | None":
@@ -150,8 +161,9 @@ class _Play:
         self._leap_frame: int | None = None
         self._caution = _WITHOUT_TAGS
         self._punt_tag_frame: int | None = None
-        self._sightings: deque[Sighting] = deque(maxlen=_VELOCITY_FRAMES + 1)
+        self._sightings: deque[Sighting] = deque(maxlen=VELOCITY_FRAMES + 1)
         self._run: _Run | None = None
+        self._track: BallTrack | None = None
 
     def observe(self, frame: Frame) -> InFlight | None:
         if self._over or not self._is_next(frame.frame):
@@ -161,15 +173,19 @@ class _Play:
             self._note_tag(frame)
         if self.flight and self._flight_s(self.flight) > self._caution.longest_flight_s:
             self._end()
+        if self.flight and self._track:
+            fix = self._track.follow(frame)
+            return self._follow(self.flight, fix) if fix else None
         if self._over or frame.ball is None:
             return None
-        ball = Sighting(frame.frame, frame.ball.x, frame.ball.y)
-        self._sightings.append(ball)
+        self._sightings.append(Sighting(frame.frame, frame.ball.x, frame.ball.y))
         if len(self._sightings) < 2:
             return None
-        if self.flight is None:
-            self.flight = self._find_kick(self._sightings[-2], ball)
-        return self._follow(self.flight, frame) if self.flight else None
+        self.flight = flight = self._find_kick(self._sightings[-2], self._sightings[-1])
+        if flight is None:
+            return None
+        self._track = BallTrack(seen for seen in self._sightings if seen.frame >= flight.kick.frame)
+        return self._follow(flight, self._track.last_seen)
 
     def _is_next(self, number: int) -> bool:
         """A far leap ahead counts once a second frame bears it out, or one could blind the play."""
@@ -203,8 +219,8 @@ class _Play:
 
     def _find_kick(self, previous: Sighting, ball: Sighting) -> Flight | None:
         run = self._run
-        along_yd_s, _ = _velocity(previous, ball)
-        if not _LAUNCH_YD_S <= abs(along_yd_s) <= _JUMP_YD_S:
+        along_yd_s, _ = velocity(previous, ball)
+        if not _LAUNCH_YD_S <= abs(along_yd_s) <= JUMP_YD_S:
             # One stutter or jump of the sensor does not break a run.
             if run and previous.frame != run.last_fast_frame:
                 self._run = None
@@ -221,27 +237,17 @@ class _Play:
             return None
         run.judged_with_tag = tagged
         team = punting_team(self.frames, run.launch, direction, tagged)
-        if team is None:
-            return None
-        while self._sightings[0].frame < run.launch.frame:
-            self._sightings.popleft()
-        return Flight(team, direction, run.launch)
+        return Flight(team, direction, run.launch) if team else None
 
-    def _follow(self, flight: Flight, frame: Frame) -> InFlight | None:
+    def _follow(self, flight: Flight, fix: BallFix) -> InFlight | None:
         flight_s = self._flight_s(flight)
-        seen = self._sightings[-1]
-        step_yd_s = hypot(*_velocity(self._sightings[-2], seen))
-        if step_yd_s > _JUMP_YD_S:
-            self._sightings.clear()
-            self._sightings.append(seen)
-            return None
-        ball = flight.from_receivers(seen.x, seen.y, *_velocity(self._sightings[0], seen))
+        ball = flight.from_receivers(fix.x, fix.y, fix.vx, fix.vy)
         kickers: list[Mover] = []
         receivers: list[Mover] = []
-        for player in frame.players:
+        for player in players_in(self.frames):
             vx, vy = player.vx, player.vy
             if vx is None or vy is None:
-                vx, vy = _estimate_velocity(player, self.frames)
+                vx, vy = estimate_velocity(player, self.frames)
             side = kickers if player.team == flight.kicking_team else receivers
             side.append(flight.from_receivers(player.x, player.y, vx, vy))
 
@@ -251,12 +257,12 @@ class _Play:
         ):
             self._end()
             return None
-        is_doubtful = is_slow or step_yd_s < _WITH_TAGS.slowest_yd_s
+        is_doubtful = is_slow or fix.step_yd_s < _WITH_TAGS.slowest_yd_s
         if is_doubtful or min(len(kickers), len(receivers)) < MIN_PLAYERS_A_SIDE:
             return None
         kick = flight.from_receivers(flight.kick.x, flight.kick.y, 0, 0)
         row = punt_row(ball, kickers, receivers, flight_s, kick)
-        return InFlight(row, flight, (kickers, receivers))
+        return InFlight(row, flight, fix, (kickers, receivers))
 
     def _is_caught(self, ball: Mover, receivers: Sequence[Mover]) -> bool:
         returner = min(receivers, default=None)
@@ -268,24 +274,3 @@ class _Play:
 
 def _is_out(ball: Mover) -> bool:
     return ball.x < -10 or not -_OUT_BY_YD < ball.y < FIELD_WIDTH_YD + _OUT_BY_YD
-
-
-def _velocity(earlier: Sighting, later: Sighting) -> tuple[float, float]:
-    per_s = FRAMES_PER_S / (later.frame - earlier.frame)
-    return (later.x - earlier.x) * per_s, (later.y - earlier.y) * per_s
-
-
-def _estimate_velocity(player: Player, frames: Sequence[Frame]) -> tuple[float, float]:
-    """From where he last was: by his id or, without one, as the nearest of his side."""
-    now = Sighting(frames[-1].frame, player.x, player.y)
-    for back in range(2, min(len(frames), _VELOCITY_FRAMES + 1) + 1):
-        earlier = frames[-back]
-        velocities = [
-            _velocity(Sighting(earlier.frame, other.x, other.y), now)
-            for other in earlier.players
-            if other.id == player.id and other.team == player.team
-        ]
-        slowest = min(velocities, key=lambda velocity: hypot(*velocity), default=None)
-        if slowest and hypot(*slowest) <= _SPRINT_YD_S:
-            return slowest
-    return 0.0, 0.0

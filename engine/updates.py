@@ -239,10 +239,12 @@ class ReturnRisk(Update, kw_only=True, tag="return_risk"):
     kick_y: float | None = None
     ball_x: float | None = None
     ball_y: float | None = None
+    ball_estimated: bool | None = None
     returner_x: float | None = None
     returner_y: float | None = None
     cover_x: tuple[float, ...] | None = None
     cover_y: tuple[float, ...] | None = None
+    players_missing: int | None = None
     landing_x: float | None = None
     landing_y: float | None = None
     landing_error_yd: float | None = None

@@ -7,10 +7,27 @@ import numpy as np
 
 from models.artifacts import SHIPPED, Artifact, ArtifactError, load_artifact
 from models.punt_features import FORMAT_1_WIDTH, PuntRow
-from models.punt_outlook import CHOICES, Heads, Outlook, ReturnChoice, advised, in_flight
+from models.punt_outlook import (
+    CHOICES,
+    QUANTILES,
+    Floats,
+    Heads,
+    Outlook,
+    ReturnChoice,
+    advised,
+    in_flight,
+)
 from models.runtime import open_network
 
 _FLIGHT_S = PuntRow._fields.index("flight_s")
+# What a number is rounded to one part in.
+_PARTS = np.array(
+    [
+        1 if name in QUANTILES else 10 if name.endswith(("_yard_line", "_s")) else 10_000
+        for name in Outlook._fields
+    ]
+)
+_WHOLE = slice(Outlook._fields.index("q10"), Outlook._fields.index("q90") + 1)
 
 
 class FlightForecast(NamedTuple):
@@ -40,7 +57,7 @@ class PuntModel:
         self.seasons = frozenset((*card.seasons, *artifact.card.seasons))
         self._network = open_network(artifact.files[self.FILE])
         self._tables = artifact.arrays(self.TABLES)
-        self._by_spot = list(map(Outlook._make, self._tables["by_spot"].tolist()))
+        self._by_spot = _as_published(self._tables["by_spot"])
 
     def before_kick(self, yards_to_goal: int) -> Outlook:
         return self._by_spot[yards_to_goal - 1]
@@ -58,11 +75,19 @@ class PuntModel:
             [risk] = self._own_risk.run(["zero_or_loss"], {"rows": narrow})
             outlook = outlook._replace(zero_or_loss=risk)
         return [
-            FlightForecast(Outlook._make(numbers), Heads._make(outputs), CHOICES[choice])
-            for numbers, outputs, choice in zip(
-                np.array(outlook).T.tolist(),
+            FlightForecast(published, Heads._make(outputs), CHOICES[choice])
+            for published, outputs, choice in zip(
+                _as_published(np.array(outlook).T),
                 heads.tolist(),
                 advised(outlook, self._tables).tolist(),
                 strict=True,
             )
         ]
+
+
+def _as_published(outlooks: Floats) -> list[Outlook]:
+    # Adding zero turns -0.0 into 0.0.
+    rows = (np.rint(outlooks * _PARTS) / _PARTS + 0.0).tolist()
+    for row in rows:
+        row[_WHOLE] = map(int, row[_WHOLE])
+    return list(map(Outlook._make, rows))

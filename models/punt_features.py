@@ -5,8 +5,11 @@ return goes towards +x and the kick towards -x.
 """
 
 from collections.abc import Sequence
-from math import hypot
+from itertools import repeat
+from math import dist, hypot
 from typing import NamedTuple
+
+from msgspec import Struct
 
 FIELD_WIDTH_YD = 160 / 3
 _TEAM_SIZE = 11
@@ -19,7 +22,7 @@ _SPEED_KEPT = 0.8
 COVER_MEN = 3
 
 
-class Mover(NamedTuple):
+class Mover(Struct, frozen=True, order=True, gc=False):
     x: float
     y: float
     vx: float
@@ -77,31 +80,38 @@ class PuntRow(NamedTuple):
 
 PAPER_WIDTH = PuntRow._fields.index("flight_s")
 FORMAT_1_WIDTH = PuntRow._fields.index("ball_y")
-_COVER_FIELDS = PuntRow._fields[PuntRow._fields.index("cover1_x") :]
 
 
 def punt_row(
     ball: Mover, kickers: Sequence[Mover], receivers: Sequence[Mover], flight_s: float, kick: Mover
 ) -> PuntRow:
     """Needs three kickers and two receivers. The returner is the deepest receiver."""
-    x, y, vx, vy = ball
+    x, y, vx, vy = ball.x, ball.y, ball.vx, ball.vy
     returner, *blockers = sorted(receivers)
-    to_ball_yd = [hypot(kicker.x - x, kicker.y - y) for kicker in kickers]
+    kicker_spots = [(man.x, man.y) for man in kickers]
+    blocker_spots = [(man.x, man.y) for man in blockers]
+    to_ball_yd = _distances_yd((x, y), kicker_spots)
     closest_yd = min(to_ball_yd)
     closest = kickers[to_ball_yd.index(closest_yd)]
-    room_yd = sorted(hypot(kicker.x - returner.x, kicker.y - returner.y) for kicker in kickers)
+    room_yd = sorted(_distances_yd((returner.x, returner.y), kicker_spots))
     # With a receiver untracked, the deepest in view may be a blocker, unless he stands alone.
     returner_known = len(receivers) >= _TEAM_SIZE or blockers[0].x - returner.x >= _ALONE_BY_YD
     off_line_yd = abs((returner.x - x) * vy - (returner.y - y) * vx) / max(hypot(vx, vy), 1.0)
     left_s = max(_USUAL_HANG_S - flight_s, 0.0) * _SPEED_KEPT
-    cover = _cover(kickers, blockers, x + vx * left_s, y + vy * left_s)
+    to_landing_yd = _distances_yd((x + vx * left_s, y + vy * left_s), kicker_spots)
+    first, second, third = [
+        man for _, man in sorted(zip(to_landing_yd, kickers, strict=True))[:COVER_MEN]
+    ]
     return PuntRow(
         ball_yard_line=x,
         defender_distance_yd=closest_yd,
-        defenders_near_ball=sum(yards <= _DEFENDER_RADIUS_YD for yards in to_ball_yd),
-        blockers_near_ball=sum(
-            blocker.x > returner.x and hypot(blocker.x - x, blocker.y - y) <= _BLOCKER_RADIUS_YD
-            for blocker in blockers
+        defenders_near_ball=len([yards for yards in to_ball_yd if yards <= _DEFENDER_RADIUS_YD]),
+        blockers_near_ball=len(
+            [
+                spot
+                for spot in blocker_spots
+                if spot[0] > returner.x and dist(spot, (x, y)) <= _BLOCKER_RADIUS_YD
+            ]
         ),
         defender_upfield_yd_s=closest.vx,
         defender_lateral_yd_s=abs(closest.vy),
@@ -129,16 +139,23 @@ def punt_row(
         ball_mean_vy=(y - kick.y) / flight_s,
         returner_y=returner.y,
         returner_vy=returner.vy,
-        **dict(zip(_COVER_FIELDS, cover, strict=True)),
+        cover1_x=first.x,
+        cover1_y=first.y,
+        cover1_speed_yd_s=hypot(first.vx, first.vy),
+        cover1_free_yd=min(_distances_yd((first.x, first.y), blocker_spots)),
+        cover2_x=second.x,
+        cover2_y=second.y,
+        cover2_speed_yd_s=hypot(second.vx, second.vy),
+        cover2_free_yd=min(_distances_yd((second.x, second.y), blocker_spots)),
+        cover3_x=third.x,
+        cover3_y=third.y,
+        cover3_speed_yd_s=hypot(third.vx, third.vy),
+        cover3_free_yd=min(_distances_yd((third.x, third.y), blocker_spots)),
     )
 
 
-def _cover(kickers: Sequence[Mover], blockers: Sequence[Mover], x: float, y: float) -> list[float]:
-    values: list[float] = []
-    for man in sorted(kickers, key=lambda man: hypot(man.x - x, man.y - y))[:COVER_MEN]:
-        free_yd = min([hypot(blocker.x - man.x, blocker.y - man.y) for blocker in blockers])
-        values += man.x, man.y, hypot(man.vx, man.vy), free_yd
-    return values
+def _distances_yd(spot: tuple[float, float], others: list[tuple[float, float]]) -> list[float]:
+    return list(map(dist, repeat(spot), others))
 
 
 def _to_sideline_yd(y: float) -> float:

@@ -95,7 +95,7 @@ def in_flight(heads: Heads, flight_s: Floats, tables: Mapping[str, NDArray[Any]]
         return_chance=fielded * returns,
         fair_catch_chance=fielded * (1 - returns),
         bail_chance=heads.bail,
-        return_yard_line=caught + yards.mean(axis=1),
+        return_yard_line=caught + yards.sum(axis=1) / len(residuals),
         fair_catch_yard_line=tables["fair_catch_yard_line"][cell],
         bail_yard_line=tables["bail_yard_line"][cell],
     )

@@ -103,6 +103,7 @@ class TestInFlight:
         frames = [replace(frame, players=frame.players[:-1]) for frame in FRAMES]
         update = Subscriber(models, frames).stream[20]
         assert (update["returner_x"], update["returner_y"]) == (None, None)
+        assert update["players_missing"] == 1
         assert 0 < update["zero_or_loss"] < 1
 
     def test_backfilled_frames_stay_off_air(self, models):

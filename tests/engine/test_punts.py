@@ -110,11 +110,42 @@ def test_missing_velocities_come_from_the_positions(ids):
     assert said(bare)[MIDWAY].row == pytest.approx(said(PUNT)[MIDWAY].row, abs=0.2)
 
 
-@pytest.mark.parametrize("fault", [{"ball": None}, {"ball": Ball(5, 5)}, {"players": ()}])
-def test_a_faulty_frame_is_passed_over_and_the_flight_goes_on(fault):
-    punts = said(changed(PUNT, [MIDWAY], **fault))
-    assert MIDWAY not in punts
-    assert punts[MIDWAY + 5] == said(PUNT)[MIDWAY + 5]
+@pytest.mark.parametrize("number", [MIDWAY, KICK + 35])
+@pytest.mark.parametrize("jump", [None, (-3, 0), (0, 2), (8, 0), (0, -40)])
+def test_a_ball_that_is_missing_or_jumps_is_carried_on_its_course(number, jump):
+    true = PUNT[number - 1].ball
+    ball = jump and Ball(true.x + jump[0], true.y + jump[1])
+    clean, punts = said(PUNT), said(changed(PUNT, [number], ball=ball))
+    assert list(punts) == list(clean)
+    assert [frame for frame, punt in punts.items() if punt.ball.estimated] == [number]
+    assert punts[number].ball[:2] == pytest.approx((true.x, true.y), abs=0.2)
+    assert punts[number + 4] == clean[number + 4]
+
+
+def test_a_ball_is_carried_on_for_half_a_second_and_picked_up_again():
+    punts = said(changed(PUNT, range(MIDWAY, MIDWAY + 8), ball=None))
+    assert sorted(said(PUNT).keys() - punts.keys()) == [MIDWAY + 5, MIDWAY + 6, MIDWAY + 7]
+
+
+def test_a_ball_that_jumps_and_stays_there_is_believed_from_the_second_frame():
+    moved = [replace(f, ball=Ball(f.ball.x, f.ball.y + 5)) for f in PUNT[MIDWAY - 1 :]]
+    ball = said(PUNT[: MIDWAY - 1] + moved)[MIDWAY + 1].ball
+    assert (ball.y, ball.estimated) == (moved[1].ball.y, False)
+    assert ball.vy == pytest.approx(said(PUNT)[MIDWAY + 1].ball.vy, abs=0.5)
+
+
+def test_players_who_drop_out_are_carried_on_for_a_second():
+    punts = said(changed(PUNT, range(MIDWAY, MIDWAY + 12), players=()))
+    assert punts[MIDWAY].row == pytest.approx(said(PUNT)[MIDWAY].row, abs=0.3)
+    assert (MIDWAY + 9 in punts, MIDWAY + 10 in punts, MIDWAY + 12 in punts) == (True, False, True)
+
+
+@pytest.mark.parametrize("name", [None, "new"])
+def test_a_player_who_is_renamed_is_not_counted_twice(name):
+    frames = without(PUNT, PUNTER_ID)
+    renamed = with_players(frames, lambda p: replace(p, id=name) if p.id == RETURNER_ID else p)
+    punts = said(frames[: MIDWAY - 1] + renamed[MIDWAY - 1 :])
+    assert punts[MIDWAY].row == said(frames)[MIDWAY].row
 
 
 def test_a_ball_that_stalls_in_mid_air_is_picked_up_again():

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 
 from engine.frames import FRAMES_PER_S
 from models.punt_outlook import CHOICES, QUANTILES, Outlook
@@ -75,7 +76,26 @@ def before_kick_scores(punts: pl.DataFrame) -> dict[str, Any]:
 
 def _risk(rows: pl.DataFrame) -> dict[str, Any]:
     chance = _chance(rows, "zero_or_loss")
-    return call_scores(rows, rows["said_zero_or_loss"].to_numpy()) | chance if chance else {}
+    if not chance:
+        return {}
+    return call_scores(rows, rows["said_zero_or_loss"].to_numpy()) | chance | _calibration(rows)
+
+
+def _calibration(rows: pl.DataFrame) -> dict[str, Any]:
+    """The slope is above 1 where the chances are too timid.
+
+    Even true chances miss on a sample: a bin's gap would be normal, with the variance of its games.
+    """
+    chance, weight = pl.col("said_zero_or_loss"), pl.col("weight")
+    log_odds = rows.select((chance / (1 - chance)).log()).to_numpy()
+    fit = LogisticRegression(C=1e6).fit(log_odds, rows["zero_or_loss"], rows["weight"])
+    gap = (weight * (chance - pl.col("zero_or_loss"))).sum()
+    by_game = rows.group_by("gameid", bin=(chance * _CALIBRATION_BINS).floor()).agg(gap=gap)
+    spreads = by_game.group_by("bin").agg(pl.col("gap").std() * pl.len().sqrt())["gap"]
+    return rounded(
+        calibration_slope=fit.coef_.item(),
+        calibration_error_by_chance=np.sqrt(2 / np.pi) * spreads.sum() / rows["weight"].sum(),
+    )
 
 
 def _chance(rows: pl.DataFrame, event: str) -> dict[str, Any]:
