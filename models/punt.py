@@ -86,6 +86,8 @@ class PuntModel:
 
 
 def _as_published(outlooks: Floats) -> list[Outlook]:
+    if not np.isfinite(outlooks).all():
+        raise ArtifactError("its forecast holds no number")
     # Adding zero turns -0.0 into 0.0.
     rows = (np.rint(outlooks * _PARTS) / _PARTS + 0.0).tolist()
     for row in rows:

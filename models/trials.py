@@ -53,7 +53,7 @@ def try_runs(model: RunModel) -> None:
 def try_punt(model: PuntModel) -> None:
     [tracked] = model.predict([[1.0] * len(PuntRow._fields)])
     outlooks = [tracked.outlook, *map(model.before_kick, range(1, 100))]
-    if not (np.isfinite(outlooks).all() and np.isfinite(tracked.heads).all()):
+    if not np.isfinite(tracked.heads).all():
         raise ArtifactError("its forecast holds no number")
     chances = np.array([(each.zero_or_loss, each.turnover) for each in outlooks]).ravel()
     require_chances("return", np.column_stack((chances, 1 - chances)), 2)

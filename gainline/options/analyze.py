@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from gainline.options.analyze_punts import add_punts_study
 from gainline.options.ratings import add_complementary, add_rush_pass
 from gainline.options.rugby import add_rugby_studies
 from gainline.options.shared import add_models, add_situation
@@ -20,3 +21,6 @@ def add_analyze(parser: argparse.ArgumentParser) -> None:
         studies.add_parser("complementary", help="what a defence does for an offence")
     )
     add_rugby_studies(studies)
+    add_punts_study(
+        studies.add_parser("punts", help="the punt paper's studies; needs the train extra")
+    )

@@ -136,7 +136,8 @@ def test_a_ball_that_jumps_and_stays_there_is_believed_from_the_second_frame():
 
 def test_players_who_drop_out_are_carried_on_for_a_second():
     punts = said(changed(PUNT, range(MIDWAY, MIDWAY + 12), players=()))
-    assert punts[MIDWAY].row == pytest.approx(said(PUNT)[MIDWAY].row, abs=0.3)
+    carried, true = ([m.x for m in each[MIDWAY + 1].sides[0]] for each in (punts, said(PUNT)))
+    assert carried == pytest.approx(true, abs=0.2)
     assert (MIDWAY + 9 in punts, MIDWAY + 10 in punts, MIDWAY + 12 in punts) == (True, False, True)
 
 

@@ -114,7 +114,9 @@ def test_every_spot_has_a_sound_forecast_before_the_kick(model):
 def assert_sound(said):
     assert 0 <= said.zero_or_loss <= 1
     assert 0 <= said.ball_lost <= said.turnover < 0.1
-    assert said.return_chance + said.fair_catch_chance + said.bail_chance == pytest.approx(1)
+    # Each is rounded to four places.
+    choices = said.return_chance + said.fair_catch_chance + said.bail_chance
+    assert choices == pytest.approx(1, abs=1.5e-4)
     assert said.q10 <= said.q25 <= said.q50 <= said.q75 <= said.q90
     for yard_line in said.return_yard_line, said.fair_catch_yard_line, said.bail_yard_line:
         assert -1 <= yard_line <= 100

@@ -121,6 +121,8 @@ def _read_landings(path: Path, report: Report) -> pl.DataFrame:
     landings = read_columns(path, _LANDING_COLUMNS, "a table of where punts came down", report)
     x, y, direction = pl.col("x"), pl.col("y"), pl.col("playdirection").str.to_lowercase()
     rightward, leftward = direction == "right", direction == "left"
+    if unknown := landings.filter(~rightward & ~leftward).height:
+        report(f"{path}: left out {unknown} row(s) whose playDirection is not left or right")
     return landings.select(
         *KEY,
         landing_yard_line=pl.when(rightward).then(110 - x).when(leftward).then(x - 10),

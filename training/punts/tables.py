@@ -47,7 +47,7 @@ def _by_spot(outcomes: pl.DataFrame) -> Outlook:
     """Before the kick, by the kickers' yards to goal."""
 
     def mean(value: pl.Expr, rows: pl.DataFrame, bandwidth_yd: float) -> Floats:
-        return _smoothed(rows, "yards_to_goal", value, _SPOTS, bandwidth_yd)
+        return smoothed(rows, "yards_to_goal", value, _SPOTS, bandwidth_yd)
 
     def chance(event: pl.Expr, rows: pl.DataFrame, bandwidth_yd: float) -> Floats:
         return np.clip(mean(event, rows, bandwidth_yd), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
@@ -83,13 +83,13 @@ def _by_landing(outcomes: pl.DataFrame) -> dict[str, Floats]:
     spots, bails = LANDING_YARD_LINES, outcomes.filter(choice="bail")
 
     def curve(value: pl.Expr, rows: pl.DataFrame) -> Floats:
-        return _smoothed(rows, "landing_yard_line", value, spots, _LANDING_BANDWIDTH_YD)
+        return smoothed(rows, "landing_yard_line", value, spots, _LANDING_BANDWIDTH_YD)
 
     is_touchback = pl.col("result") == "touchback"
     touchback = np.where(spots > 0, np.clip(curve(is_touchback, bails), 0, 1), 1)
     # The roll varies far more from punt to punt than from spot to spot.
     roll = pl.col("end_yard_line") - pl.col("landing_yard_line")
-    roll_yd = _smoothed(
+    roll_yd = smoothed(
         bails.filter(~is_touchback), "landing_yard_line", roll, spots, 2 * _LANDING_BANDWIDTH_YD
     )
     end = touchback * _TOUCHBACK_YARD_LINE + (1 - touchback) * np.clip(spots + roll_yd, 1, 99)
@@ -111,7 +111,7 @@ def _kernel(at: NDArray[Any], known: NDArray[Any], bandwidth: float) -> Floats:
     return weights
 
 
-def _smoothed(
+def smoothed(
     rows: pl.DataFrame, by: str, value: pl.Expr, at: NDArray[Any], bandwidth: float
 ) -> Floats:
     """Local linear regression, held level beyond the rows that are dense enough to tell."""
@@ -120,5 +120,5 @@ def _smoothed(
     weights = _kernel(at, known, bandwidth)
     centre, level = weights @ known, weights @ values
     slope = (weights @ (known * values) - centre * level) / (weights @ known**2 - centre**2 + 0.1)
-    smoothed: Floats = level + slope * (at - centre)
-    return smoothed
+    curve: Floats = level + slope * (at - centre)
+    return curve

@@ -1,0 +1,1 @@
+"""The punt paper's studies. Each gives tables, and keeps to the punts that it calls returnable."""
