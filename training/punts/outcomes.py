@@ -93,7 +93,9 @@ def _read_plays(path: Path, report: Report) -> pl.DataFrame:
     # After a reversal the text tells the play again. The last side named holds the ball.
     ruling = pl.col("playdescription").str.to_uppercase().str.split("PUNTS").list.last()
     holders = ruling.str.extract(r".*RECOVERED BY ([A-Z]+)-")
-    lost = (holders == kickers).fill_null(False)
+    lost = pl.when(ruling.is_not_null()).then((holders == kickers).fill_null(False))
+    if untold := plays["playdescription"].null_count():
+        report(f"{path}: left out {untold} row(s) with no playDescription to say who kept the ball")
     return (
         plays.filter(
             pl.col("specialteamsplaytype").str.to_lowercase() == "punt",
