@@ -1,11 +1,10 @@
-"""A worker inside this process, with its updates drawn in the terminal: for `demo` and `watch`."""
+"""A worker, a gateway and a view in the terminal, all in this process: for `demo` and `watch`."""
 
 import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rich.live import Live
@@ -13,14 +12,19 @@ from rich.live import Live
 from engine.alerts.rules import AlertRules
 from engine.wire import GameKey
 from gainline.live_view import LiveView
+from gainline.web.gateway import Gateway
+from gainline.web.server import Site
+from gainline.web.stations import embedded_gateway, served_gateway
 from models.bundle import Models
 from streams.bus import Publisher, StoreError
-from streams.embedded import EmbeddedInbox, EmbeddedStore
+from streams.embedded import EmbeddedStore
 from streams.mqtt_client import Broker
 from streams.mqtt_inbox import MqttInbox
 from streams.mqtt_publisher import MqttPublisher, worker_is_listening
+from streams.recorder import Recorder
 from streams.redis_store import RedisStore
 from streams.retry import Backoff
+from streams.tasks import in_background
 from streams.worker import Worker
 
 
@@ -32,8 +36,10 @@ class Urls(NamedTuple):
 class Show:
     """Games published through `publisher` appear in the view."""
 
-    def __init__(self, publisher: Publisher, store: EmbeddedStore | RedisStore) -> None:
-        self.publisher = publisher
+    def __init__(
+        self, publisher: Publisher, store: EmbeddedStore | RedisStore, gateway: Gateway
+    ) -> None:
+        self.publisher, self.gateway = publisher, gateway
         self._store, self._view = store, LiveView()
         self._games: set[GameKey] = set()
         self.subscribed = asyncio.Event()
@@ -77,34 +83,34 @@ class Show:
 
 @asynccontextmanager
 async def live_show(
-    urls: Urls | None, models: Models, run: str, alert_rules: AlertRules
+    bus: Urls | Path,
+    models: Models,
+    run: str,
+    rules: AlertRules,
+    site: Site,
+    recorder: Recorder | None = None,
 ) -> AsyncIterator[Show]:
-    """Embedded without `urls`. With them, a worker that is already listening there is used."""
-    store: EmbeddedStore | RedisStore
-    publisher: Publisher
+    """Embedded, if `bus` is a journal. On servers, a worker that is already listening is used."""
     async with AsyncExitStack() as stack:
-        if urls:
-            broker, store = Broker.from_url(urls.mqtt), RedisStore(urls.redis)
+        enter = stack.enter_async_context
+        if isinstance(bus, Path):
+            gateway, inbox, journal = await enter(embedded_gateway(bus, models, rules, recorder))
+            show = Show(inbox, journal, gateway)
         else:
-            folder = stack.enter_context(TemporaryDirectory(prefix="gainline-"))
-            store = EmbeddedStore(Path(folder) / "journal.jsonl")
-        stack.push_async_callback(store.close)
-        worker = Worker(models, store, alert_rules=alert_rules)
-        group = await stack.enter_async_context(asyncio.TaskGroup())
-        tasks: list[asyncio.Task[None]] = []
-        stack.callback(lambda: [task.cancel() for task in tasks])
-        if not urls:
-            publisher = inbox = EmbeddedInbox()
-            tasks.append(group.create_task(worker.run(inbox)))
-        elif not await worker_is_listening(broker):
-            ready = asyncio.Event()
-            tasks.append(group.create_task(_work(broker, worker, ready)))
-            await ready.wait()
-        async with MqttPublisher(broker, run) if urls else nullcontext(publisher) as opened:
-            show = Show(opened, store)
-            tasks.append(group.create_task(show.draw()))
-            await show.subscribed.wait()
-            yield show
+            broker, store = Broker.from_url(bus.mqtt), RedisStore(bus.redis)
+            stack.push_async_callback(store.close)
+            gateway = await enter(served_gateway(bus.redis, bus.mqtt, rules, recorder))
+            if not await worker_is_listening(broker):
+                worker, ready = Worker(models, store, alert_rules=rules), asyncio.Event()
+                await enter(in_background(_work(broker, worker, ready)))
+                await ready.wait()
+            show = Show(await enter(MqttPublisher(broker, run)), store, gateway)
+        await enter(site.serving(gateway))
+        await gateway.ready.wait()
+        print(site.notice(), flush=True)
+        await enter(in_background(show.draw()))
+        await show.subscribed.wait()
+        yield show
         await show.finish()
 
 

@@ -6,26 +6,26 @@ from pathlib import Path
 
 import polars as pl
 
+from gainline.spreadsheet_text import FORMULA_START, PLAIN_NUMBER
 from models.errors import UserError
-
-_FORMULA_START = r"^[=+\-@\t\r]"
-_PLAIN_NUMBER = r"^-?\d+(\.\d+)?$"
 
 
 def check_table_path(path: Path, inputs: Iterable[Path]) -> None:
     check_output_path(path, (".parquet", ".csv"), inputs)
 
 
-def check_output_path(path: Path, endings: Sequence[str], inputs: Iterable[Path] = ()) -> None:
+def check_output_path(
+    path: Path, endings: Sequence[str], inputs: Iterable[Path] = (), option: str = "--out"
+) -> None:
     """Before the work, so that none is wasted."""
     if path.suffix.lower() not in endings:
         raise UserError(
-            f"--out takes a name that ends in {' or '.join(endings)}, not {path.name!r}"
+            f"{option} takes a name that ends in {' or '.join(endings)}, not {path.name!r}"
         )
     if not path.parent.is_dir():
-        raise UserError(f"--out: there is no folder {path.parent}")
+        raise UserError(f"{option}: there is no folder {path.parent}")
     if path.resolve() in (each.resolve() for each in inputs):
-        raise UserError(f"--out would overwrite the input {path}")
+        raise UserError(f"{option} would overwrite the input {path}")
 
 
 @contextmanager
@@ -52,5 +52,5 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
 def as_csv_text(frame: pl.DataFrame) -> pl.DataFrame:
     """With an apostrophe before any text that a spreadsheet would run as a formula."""
     text = pl.col(pl.String)
-    would_run = text.str.contains(_FORMULA_START) & ~text.str.contains(_PLAIN_NUMBER)
+    would_run = text.str.contains(FORMULA_START) & ~text.str.contains(PLAIN_NUMBER)
     return frame.with_columns(pl.when(would_run).then("'" + text).otherwise(text).name.keep())

@@ -33,6 +33,10 @@ class JournalError(UserError):
     """The journal cannot be opened. The message says why."""
 
 
+def journal_lock(path: Path) -> FileLock:
+    return FileLock(f"{path}.lock", timeout=0)
+
+
 class EmbeddedInbox:
     """A publisher waits while the queue is full, so nothing is ever dropped."""
 
@@ -98,7 +102,7 @@ class EmbeddedStore:
         self._subscribers: list[asyncio.Queue[bytes]] = []
         self._last_commit_id = ""
         self.failed_at_s = 0.0
-        self._lock = FileLock(f"{path}.lock", timeout=0)
+        self._lock = journal_lock(path)
         try:
             self._lock.acquire()
         except Timeout as error:

@@ -1,8 +1,8 @@
 """Running endless jobs side by side, and making sure that they stop."""
 
 import asyncio
-from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any, NoReturn
 
 
@@ -28,3 +28,15 @@ def cancellable() -> Iterator[None]:
     finally:
         if task.cancelling() > requests:
             raise asyncio.CancelledError
+
+
+@asynccontextmanager
+async def in_background(*jobs: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
+    """They end with the block, and one that fails ends the block."""
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(job) for job in jobs]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()

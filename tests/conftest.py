@@ -27,6 +27,15 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_folders(tmp_path_factory):
+    """Nothing that a command keeps for its user lands outside the test's folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("GAINLINE_CACHE", "XDG_STATE_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("kept")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = ROOT.parent / "shared" / "data"

@@ -55,6 +55,14 @@ class GameOverRule(Rule, frozen=True):
     from_period: Annotated[int, Meta(ge=1, le=30)]
 
 
+class StaleFeedRule(Strict, frozen=True):
+    """The gateway applies this one, because the engine has no clock."""
+
+    missed_heartbeats: Amount
+    least_s: Seconds
+    silent_s: Seconds
+
+
 class LeagueRules(Strict, frozen=True):
     swing: SwingRule
     big_play: BigPlayRule
@@ -62,6 +70,7 @@ class LeagueRules(Strict, frozen=True):
     punt: PuntRule
     decision: DecisionRule
     game_over: GameOverRule
+    stale_feed: StaleFeedRule
 
 
 # By league.

@@ -13,7 +13,8 @@ from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
 from gainline.play_table import Plays, play_frame
 from gainline.summary import IN_SAMPLE_NOTE, Summary
-from gainline.table_files import check_table_path, write_table
+from gainline.table_files import check_output_path, check_table_path, write_table
+from gainline.web.report import Report
 from models.artifacts import SHIPPED, load_artifact
 from models.bundle import load_models
 from models.errors import UserError
@@ -26,15 +27,19 @@ _GAMES_IN_DETAIL = 3
 
 
 def run(options: Namespace) -> None:
-    if options.mqtt and (options.json or options.out or options.models or options.alerts):
+    in_process = options.json, options.out, options.report, options.models, options.alerts
+    if options.mqtt and any(in_process):
         raise UserError(
             "with --mqtt the worker runs the engine: "
-            "--json, --out, --models and --alerts do not apply"
+            "--json, --out, --report, --models and --alerts do not apply"
         )
     if options.mqtt and options.no_spread:
         raise UserError("with --mqtt, give --no-spread to the worker")
+    inputs = [*options.files, *options.tracking]
     if options.out:
-        check_table_path(options.out, inputs=[*options.files, *options.tracking])
+        check_table_path(options.out, inputs)
+    if options.report:
+        check_output_path(options.report, (".html", ".htm"), inputs, "--report")
     run, alert_rules = run_id(options.run), load_alert_rules(options.alerts)
     speed = getattr(options, "speed", 1.0 if options.mqtt else None)
     problems = Problems()
@@ -46,8 +51,10 @@ def run(options: Namespace) -> None:
         return
     models = load_models(options.models).without_lines(options.no_spread)
     table = Plays() if options.out else None
-    summary = None if options.json or options.out else Summary(live=bool(speed))
-    in_detail = len({key for script in scripts for key in script.games}) <= _GAMES_IN_DETAIL
+    games = len({key for script in scripts for key in script.games})
+    report = Report(games) if options.report else None
+    summary = None if options.json or table or report else Summary(live=bool(speed))
+    in_detail = games <= _GAMES_IN_DETAIL
     prints_as_it_goes = (options.json or (summary and speed)) and sys.stdout.isatty()
     with progress("replaying", 0 if prints_as_it_goes else _length(scripts)) as advance:
         batches = run_scripts(scripts, models, run, speed, problems, advance, alert_rules)
@@ -57,12 +64,17 @@ def run(options: Namespace) -> None:
                 sys.stdout.buffer.flush()
             if table:
                 table.add(updates)
+            if report:
+                report.add(updates)
             if summary:
                 summary.add(updates if in_detail else _headlines(updates, live=bool(speed)))
     if table:
         frame = play_frame(table)
         write_table(frame, options.out)
         note(f"wrote {frame.height:,} plays to {options.out}")
+    if report:
+        report.write(options.report)
+        note(f"wrote {options.report}")
     if summary:
         summary.finish()
 

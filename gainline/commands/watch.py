@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from engine.events import FeedEvent
 from engine.wire import GameKey
@@ -10,6 +10,8 @@ from gainline.alert_rules import load_alert_rules
 from gainline.bridges import polled_bridge
 from gainline.live import Urls, live_show
 from gainline.loop import run_loop
+from gainline.watch_journal import watch_journal
+from gainline.web.server import Site
 from models.bundle import load_models
 from models.errors import UserError
 from streams.heartbeats import heartbeats
@@ -28,16 +30,21 @@ async def _watch(options: Namespace) -> None:
     follow = polled_bridge(options)
     models = load_models(options.models).without_lines(options.no_spread)
     alert_rules = load_alert_rules(options.alerts)
+    if options.mqtt and options.journal:
+        raise UserError("--journal is for running with no servers")
     urls = Urls(options.mqtt, options.redis) if options.mqtt else None
     print(
         f"Running {'served' if urls else 'embedded'}. The feed is unofficial, and can run late.",
         flush=True,
     )
-    with recording(options.record) as recorder:
+    with closing(Site(options)) as site, recording(options.record) as recorder:
+        bus = urls or options.journal or watch_journal(options)
         async with (
-            live_show(urls, models, "", alert_rules) as show,
+            live_show(bus, models, "", alert_rules, site, recorder) as show,
             heartbeats(show.publisher) as vouch,
         ):
+            if not options.no_browser:
+                site.open_in_browser()
             publish = sender(show.publisher, recorder)
 
             async def send(key: GameKey, events: Sequence[FeedEvent]) -> None:

@@ -11,7 +11,7 @@ from gainline.options.operations import add_doctor, add_run
 from gainline.options.predict import add_predict
 from gainline.options.ratings import add_ratings
 from gainline.options.replay import add_convert, add_replay
-from gainline.options.shared import add_alerts, parse_speed
+from gainline.options.site import add_demo, add_serve
 from gainline.options.train import add_train
 
 
@@ -28,17 +28,11 @@ def command_line() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
-    demo = command("demo", "Play the sample games live in the terminal.")
-    demo.add_argument(
-        "--speed", type=parse_speed, default=30.0, help="times real time, or max (30)"
-    )
-    demo.add_argument("--once", action="store_true", help="exit when the games end")
-    demo.add_argument("--embedded", action="store_true", help="use no servers even if installed")
-    add_alerts(demo)
-
+    add_demo(command("demo", "Play the sample games live, on the pages and in the terminal."))
     add_run(command("run", "Run the worker: events in from MQTT, updates out on Redis."))
+    add_serve(command("serve", "Run the gateway: the pages, tablet alerts and graphics."))
     add_doctor(command("doctor", "Check a set-up before kickoff, and name each mend."))
-    add_watch(command("watch", "Follow today's games from ESPN or nrl.com in the terminal."))
+    add_watch(command("watch", "Follow today's real games, on the pages and in the terminal."))
     add_feed(command("feed", "Bridge a vendor's live feed to an MQTT broker."))
     add_replay(command("replay", "Replay past games, in process or to an MQTT broker."))
     add_convert(command("convert", "Print past games as MQTT messages, one a line."))

@@ -1,8 +1,10 @@
 """The options of `watch` and `feed`."""
 
 import argparse
+from pathlib import Path
 
 from gainline.options.shared import add_alerts, add_models, add_no_spread, add_record, add_server
+from gainline.options.site import add_own_site
 
 
 def add_watch(watch: argparse.ArgumentParser) -> None:
@@ -15,6 +17,10 @@ def add_watch(watch: argparse.ArgumentParser) -> None:
     add_models(watch)
     add_alerts(watch)
     add_no_spread(watch)
+    watch.add_argument(
+        "--journal", type=Path, metavar="FILE", help="with no servers, keep the games in this file"
+    )
+    add_own_site(watch)
 
 
 def add_feed(feed: argparse.ArgumentParser) -> None:

@@ -18,6 +18,7 @@ def add_replay(replay: argparse.ArgumentParser) -> None:
     replay.add_argument("--mqtt", metavar="URL", help="publish the events to this broker")
     replay.add_argument("--json", action="store_true", help="print every update, one a line")
     replay.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
+    replay.add_argument("--report", type=Path, metavar="FILE", help="write the dashboard as .html")
     replay.add_argument("--game-as", metavar="ID", help="give the game this id instead")
     replay.add_argument("--run", metavar="ID", help="the run's id (a new one each time)")
     add_models(replay)

@@ -1,0 +1,1 @@
+"""The gateway: pages, graphics and the operator's desk, over HTTP."""
