@@ -28,7 +28,7 @@ from streams.mqtt_publisher import MqttPublisher
 from streams.redis_store import DEAD_LETTERS_KEY
 from tests.games import without
 from tests.harness.junk import junk
-from tests.served import StoredGame, gainline, json_lines, worker
+from tests.served import StoredGame, eventually, gainline, json_lines, worker
 
 EDITS = 300
 JUNK_MESSAGES = 100_000
@@ -52,12 +52,18 @@ class Served:
         return self.metrics()["process_resident_memory_bytes"] / 1e6
 
     def publish(self, messages):
+        """Returns once the worker has handled them all."""
+        handled = self.metrics()["gainline_messages_total"]
+
         async def publish():
+            nonlocal handled
             async with MqttPublisher(Broker.from_url(self.mosquitto.url), "") as publisher:
                 for topic, payload in messages:
                     await publisher.publish(topic, payload)
+                    handled += 1
 
         asyncio.run(publish())
+        eventually(lambda: self.metrics()["gainline_messages_total"] >= handled, 600, every_s=1)
 
 
 @contextmanager
@@ -133,7 +139,6 @@ def edits(season):
             before = rig.metrics()
             rig.publish(encoded(topic, changes))
             spent = {name: value - before.get(name, 0) for name, value in rig.metrics().items()}
-            assert spent["gainline_messages_total"] >= EDITS
             assert spent["gainline_refused_messages_total"] == 0
             costs_ms[times].append(1000 * spent["process_cpu_seconds_total"] / EDITS)
             print(

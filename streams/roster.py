@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from engine.wire import GameKey, RefusedError
+from engine.events import Fix, GameInfo, LogRow
+from engine.frames import Frame
+from engine.wire import Event, GameKey, RefusedError
 
 DAY_S = 24 * 3600
 MAX_FINISHED_GAMES = 64
 # Tracking at 10 frames a second comes to 600.
 MAX_LIVE_MESSAGES_A_MINUTE = 60_000
+# An edit runs the totals on through the later plays, at about this many for the cost of one.
+_PLAYS_CARRIED_FOR_ONE = 25
 # Longer than the minute after which a bridge sends its whole game again.
 _FINISHED_IDLE_S = 120
 _LIVE_IDLE_S = 600
@@ -31,6 +35,17 @@ class Seat(Struct, gc=False):
     facts: int | None
     minute_began_s: float = -math.inf
     live_messages: int = 0
+    last_order: float = -math.inf
+
+    def work_for(self, event: Event) -> int:
+        """About how many plays the engine may have to compute."""
+        if isinstance(event, Frame):
+            return 1
+        if isinstance(event, LogRow) and event.order > self.last_order:
+            self.last_order = event.order
+            return 1
+        reaches_all = isinstance(event, GameInfo | Fix)
+        return 1 + (self.facts or 0) // (1 if reaches_all else _PLAYS_CARRIED_FOR_ONE)
 
     def count_live_message(self) -> None:
         if self.heard_s - self.minute_began_s >= 60:

@@ -11,7 +11,7 @@ import msgspec
 
 from engine.alerts.rules import AlertRules
 from engine.core import Engine, Incoming
-from engine.events import Fix, GameInfo, GameStatus
+from engine.events import GameStatus
 from engine.runs import Header
 from engine.updates import Times
 from engine.wire import GameKey, RefusedError, decode, decode_fact, run_named_in
@@ -35,12 +35,13 @@ from streams.tasks import first_to_fail
 
 log = logging.getLogger(__name__)
 
-# Work is counted in plays to compute. A batch is cut at this much, which bounds its memory. Twice
-# as much in one piece goes to a thread, so that the lease and the broker are still looked after.
-_WORK_AT_ONCE = 1024
-# An edit runs the totals on through the later plays, at about this many for the cost of one.
-_PLAYS_CARRIED_FOR_ONE = 100
-_MAY_CHANGE_EVERY_PLAY = (GameInfo, Fix)
+# Work is counted in plays to compute. A batch is cut at this much, which bounds its memory and the
+# wait for the lease's renewal. A new worker starts small, so that it gets somewhere even on a
+# machine too slow to keep the lease through a whole batch.
+_MOST_WORK = 512
+_FIRST_WORK = 32
+# More than this in one piece goes to a thread, so that the lease and the broker are looked after.
+_WORK_FOR_A_THREAD = 512
 _TIDY_EVERY_S = 1.0
 _REFUSALS_LOGGED_EVERY_S = 1.0
 _WRONG_KEYS = "another program has put something else under one of this game's keys"
@@ -73,6 +74,7 @@ class Worker:
         self._committer = Committer(self._engine, store, self._fence, self.roster.keep_ms)
         self.backoff = self._committer.backoff
         self._turn = asyncio.Lock()
+        self._work_allowed = _FIRST_WORK
         self._refusal_logged_s = 0.0
 
     async def run(self, inbox: Inbox) -> NoReturn:
@@ -106,9 +108,11 @@ class Worker:
         waiting = iter(messages)
         while True:
             batch = await self._decode(waiting)
+            is_last = batch.work < self._work_allowed
             await self._apply(batch)
-            if batch.work < _WORK_AT_ONCE:
+            if is_last:
                 return
+            self._work_allowed = min(2 * self._work_allowed, _MOST_WORK)
 
     async def _decode(self, messages: Iterator[Message]) -> _Batch:
         accepted, dead, heartbeats, work, now_s = [], [], [], 0, time.monotonic()
@@ -125,9 +129,8 @@ class Worker:
                 dead.append(self._refuse(message, str(error)))
                 continue
             accepted.append((message, Incoming(key, event, Times(message.received_s))))
-            reaches_all = isinstance(event, _MAY_CHANGE_EVERY_PLAY)
-            work += 1 + (seat.facts or 0) // (1 if reaches_all else _PLAYS_CARRIED_FOR_ONE)
-            if work >= _WORK_AT_ONCE:
+            work += seat.work_for(event)
+            if work >= self._work_allowed:
                 break
         if heartbeats:
             await self._keep_heartbeats(dict(heartbeats))
@@ -137,7 +140,7 @@ class Worker:
         accepted, dead, work = batch
         events = [incoming for _, incoming in accepted]
         try:
-            if work < 2 * _WORK_AT_ONCE:
+            if work < self._work_allowed + _WORK_FOR_A_THREAD:
                 outcome = self._engine.apply(events)
             else:
                 outcome = await asyncio.to_thread(self._engine.apply, events)
@@ -181,7 +184,7 @@ class Worker:
 
     async def _recover(self, key: GameKey) -> Seat:
         stored = await self._load(key)
-        if stored and len(stored.facts) > _WORK_AT_ONCE:
+        if stored and len(stored.facts) > _WORK_FOR_A_THREAD:
             await asyncio.to_thread(self._restore, key, stored)
         elif stored:
             self._restore(key, stored)

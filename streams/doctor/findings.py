@@ -31,7 +31,7 @@ class Findings(list[Finding]):
             mend = "put a user and password that may use Gainline's names in the URL"
         else:
             mend = "start it, or correct the URL's host, port and scheme (mqtts, rediss for TLS)"
-        self.fail(server, str(error), mend)
+        self.fail(server, str(error).removeprefix(f"{server}: "), mend)
 
     def exposure(self, server: str, host: str | None, has_tls: bool, has_login: bool) -> None:
         if host not in _LOOPBACK and not has_login:

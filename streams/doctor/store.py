@@ -83,10 +83,10 @@ async def _check_workers(store: RedisStore, now_ms: float, found: Findings) -> N
     for lease in held:
         found.ok("workers", f"{lease.holder} takes {lease.scope}")
         if lease.standby_ms > now_ms:
-            found.ok("standby", f"one waits for {lease.scope}")
+            found.ok("standby", f"{lease.holder} has one")
         else:
             mend = "start a second `gainline run` with the same settings"
-            found.warn("standby", f"none waits for {lease.scope}", mend)
+            found.warn("standby", f"{lease.holder} has none", mend)
     left_out = [
         league for league in LEAGUES if not any(each.scope.covers(f"{league}/") for each in held)
     ]

@@ -108,7 +108,8 @@ async def test_a_runaway_publisher_is_refused_past_the_rate(store, game, models,
 async def test_heavy_batches_are_cut_and_junk_among_them_changes_nothing(
     store, game, models, monkeypatch
 ):
-    monkeypatch.setattr("streams.worker._WORK_AT_ONCE", 4)
+    for name in ("_FIRST_WORK", "_MOST_WORK", "_WORK_FOR_A_THREAD"):
+        monkeypatch.setattr(f"streams.worker.{name}", 4)
     events, random = [*EVENTS, replace(BEGUN[0], revision=9, spread=1), CORRECTION], Random(1)
     bad = [[Message(*junk(*good[:2], random)) for _ in range(40)] for good in messages(events)]
     mixed = [m for good, some in zip(messages(events), bad, strict=True) for m in (good, *some)]

@@ -168,7 +168,8 @@ async def test_a_commit_whose_reply_is_lost_is_published_once(bus, models, expec
         bus.store.commit = lose_first_reply
         await worker.process([*messages(EVENTS[:90]), Message("gainline/feed/x", b"")])
         await worker.process(messages(EVENTS[90:]))
-    assert len(seen) == 2
+    # A new worker cuts its first batches short.
+    assert len(seen) == 4
     assert without(bus.stream(), "times") == expected
     assert len(bus.dead_reasons()) == 1
 

@@ -20,6 +20,7 @@ from streams.sportradar.shapes import Message
 from tests.games import Subscriber, at, play, timeline
 from tests.sportradar_server import (
     API_KEY,
+    HEARTBEAT,
     TOKEN,
     Sportradar,
     bal_cin,
@@ -284,3 +285,20 @@ async def test_a_real_stream_is_framed_the_same_wherever_it_is_cut(data):
     assert len({message.payload.event.id for message in events}) == 119
     deletes = [message for message in events if message.metadata.operation == "delete"]
     assert [bool(message.payload.event.deleted) for message in deletes] == [True] * 5
+
+
+async def test_a_quiet_game_is_vouched_for_by_the_streams_own_heartbeat(vendor, entries):
+    vendor.put(entries[0])
+    settings, vouched = settings_for(vendor, refresh_s=600, silence_s=600), []
+    task = asyncio.create_task(follow_sportradar(settings, Sent(), lambda *a: vouched.append(a)))
+    await until(lambda: vendor.connected and vouched)
+    vendor.always["rest"] = 500
+    # Past any response that was on its way.
+    asked = len(vendor.requests)
+    vendor.write(b"{\n")
+    await until(lambda: len(vendor.requests) > asked + 3)
+    vouched.clear()
+    vendor.write(HEARTBEAT)
+    await until(lambda: vouched)
+    task.cancel()
+    assert {(key.game, for_s) for key, for_s in vouched} == {(vendor.header["id"], 600)}
