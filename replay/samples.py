@@ -50,7 +50,14 @@ def sample_scripts() -> list[Script]:
 
 def sample_match() -> MatchDocument:
     """Its clubs are made up too, so that nobody takes it for a real result."""
-    info = GameInfo(revision=0, home_team="Sim Reds", away_team="Sim Blues", season=_RUGBY_SEASON)
+    info = GameInfo(
+        revision=0,
+        home_team="Sim Reds",
+        away_team="Sim Blues",
+        home_color="#c8102e",
+        away_color="#1f6fd6",
+        season=_RUGBY_SEASON,
+    )
     return SimulatedMatch("simulated-nrl", info, _RUGBY_SEED).document
 
 

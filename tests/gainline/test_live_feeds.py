@@ -23,8 +23,9 @@ def final_lines(text):
 
 async def test_watch_lists_the_days_games_and_follows_them_with_no_servers(tmp_path):
     done = await against_espn("watch", "nfl", "--record", tmp_path / "day", faults=0.2)
-    running, listed, *_ = done.stdout.splitlines()
+    running, pages, listed, *_ = done.stdout.splitlines()
     assert "embedded" in running
+    assert pages.startswith("Pages: http://127.0.0.1:")
     assert listed.startswith(GAME)
     assert "NE at ATL" in listed
     assert final_lines(done.stdout)

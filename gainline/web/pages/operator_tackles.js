@@ -42,15 +42,27 @@ export function tacklePad(key, game, enter) {
   const clock = matchClock(kept, save);
   const [field, sides, status] = [el("div"), el("div", "line"), el("p", "soft")];
   let isSending = false;
+  let checkedEdition = null;
 
-  const isTap = (play) => play?.startsWith("tap-");
   // Where a feed keeps the score, tapping it in as well would count it twice.
-  const feedScores = () => game.timeline.some(({ state }) => state.play !== null && !isTap(state.play));
+  const fedPlays = () => game.timeline.map((step) => step.state).filter(({ play }) => play !== null && !play.startsWith("tap-"));
 
-  function scoreNow() {
-    const fed = game.timeline.findLast((step) => step.state.play !== null)?.state ?? game.present.state;
-    const { home_score, away_score } = (!feedScores() && kept.entered.at(-1)) || fed;
-    return { home_score, away_score };
+  function scoreAt(order) {
+    const fed = fedPlays();
+    const earlier = fed.length ? fed.findLast((play) => play.order < order) : (kept.entered.at(-1) ?? game.timeline.findLast((step) => step.state.play !== null)?.state);
+    return { home_score: earlier?.home_score ?? 0, away_score: earlier?.away_score ?? 0 };
+  }
+
+  // A feed reports a try after the taps that followed it, and they would take its points away again.
+  function followTheFeedsScore() {
+    if (checkedEdition === game.edition || !fedPlays().length) return;
+    checkedEdition = game.edition;
+    for (const play of kept.entered) {
+      const score = scoreAt(play.order);
+      if (score.home_score === play.home_score && score.away_score === play.away_score) continue;
+      kept.unsent.push({ ...Object.assign(play, score) });
+      save();
+    }
   }
 
   function add(kind, fields, points = 0) {
@@ -58,9 +70,10 @@ export function tacklePad(key, game, enter) {
     const byClock = time.period * ORDERS_A_PERIOD + periodLengthS(time.period) - time.clock_s + 0.7;
     const latest = Math.max(kept.entered.at(-1)?.order ?? 0, ...game.timeline.map((step) => step.state.order ?? 0));
     const id = `tap-${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 6)}`;
-    const play = { type: "play", id, order: Math.max(byClock, latest + 0.001), kind, ...time, ...scoreNow(), ...fields };
+    const order = Math.max(byClock, latest + 0.001);
+    const play = { type: "play", id, order, kind, ...time, ...scoreAt(order), ...fields };
     if (points) play[`${play.team}_score`] += points;
-    kept.entered = [...kept.entered.slice(-30), play];
+    kept.entered = [...kept.entered.slice(-60), play];
     queue(play);
   }
 
@@ -139,6 +152,7 @@ export function tacklePad(key, game, enter) {
 
   function redraw() {
     if (!game.teams) return;
+    followTheFeedsScore();
     clock.redraw();
     draw(field, [game.teams, kept.attacksRight, kept.entered.at(-1)?.id], drawField);
     draw(sides, [game.teams, kept.team, kept.attacksRight], () => [
@@ -148,7 +162,7 @@ export function tacklePad(key, game, enter) {
       }),
       el("button", { onclick: swapEnds }, "Swap ends"),
     ]);
-    const fed = feedScores();
+    const fed = fedPlays().length > 0;
     for (const button of keys) button.disabled = fed && (KEYS[button.name]?.[0] > 0 || ["end", "sin_bin"].includes(button.name));
     const last = kept.entered.at(-1);
     status.textContent = [

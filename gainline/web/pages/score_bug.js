@@ -19,13 +19,9 @@ export function scoreBug({ game, teams, colours, now, isPresent, pick }) {
       el("span", "score", state[`${name}_score`]),
     );
   };
-  const share = (name, words) =>
-    chances.shown[name] > 0 &&
-    el(
-      "span",
-      { style: { flex: `${chances.shown[name]} 1 0`, background: colours[name] ?? "var(--soft)" } },
-      `${words} ${chances.shown[name]}%`,
-    );
+  const figure = (name, words) => el("b", { style: { color: colours[name] ?? "var(--soft)" } }, `${words} ${chances.shown[name]}%`);
+  const share = (name) =>
+    chances.shown[name] > 0 && el("i", { style: { flex: chances.shown[name], background: colours[name] ?? "var(--soft)" } });
   const tint = { "--left": colours[left], "--right": colours[right] };
   return el(
     "div",
@@ -46,6 +42,7 @@ export function scoreBug({ game, teams, colours, now, isPresent, pick }) {
       state.in_sample && tag("The models have seen this season"),
       !isPresent && [tag("Looking back", "warning"), el("button", { onclick: () => pick(null) }, "Back to the latest")],
     ),
-    el("div", "split", share(left, teams[left].code), share("tie", game.isRugby ? "Draw" : "Tie"), share(right, teams[right].code)),
+    el("div", "chances", figure(left, teams[left].code), chances.shown.tie > 0 && figure("tie", game.isRugby ? "Draw" : "Tie"), figure(right, teams[right].code)),
+    el("div", "split", [left, "tie", right].map(share)),
   );
 }

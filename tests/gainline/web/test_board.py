@@ -154,3 +154,10 @@ def test_a_worker_whose_clock_is_an_hour_out_is_timed_by_its_own_clock(monkeypat
     # An update that was slow to arrive says nothing about the clocks.
     clock.saw_fresh(13_590)
     assert clock.now_s() == 13_600
+
+
+def test_the_docs_name_every_column_in_order():
+    table = (ROOT / "docs/graphics.md").read_text().partition("## Columns")[2]
+    cells = (line.split("|")[1] for line in table.splitlines() if line.startswith("| `"))
+    named = [name.strip(" `") for cell in cells for name in cell.split(",")]
+    assert named == list(Row.__struct_fields__)

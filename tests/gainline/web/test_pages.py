@@ -241,6 +241,21 @@ def test_a_rugby_match_is_tapped_in_with_no_feed(site, visit):
     expect(dashboard.locator("#ex-try-set")).to_contain_text("Trained on simulated sets")
 
 
+def test_taps_beside_a_feed_never_take_back_a_try_that_it_reports_late(site, visit):
+    def fed(name, kind, second, home_score, **fields):
+        row = {"type": "play", "id": name, "kind": kind, "order": 10_000 + second, "period": 1}
+        return row | {"clock_s": 2400 - second, "home_score": home_score, "away_score": 0, **fields}
+
+    site.enter("nrl/beside", fed("tick", "clock", 60, 0))
+    page = visit(f"{site.url}/operator#nrl/beside", "tablet")
+    page.locator("#tackles [name=clock_s]").fill("37:00")
+    page.locator("#tackles .field").click()
+    expect(page.locator("#summary")).to_contain_text("H1 37:00 Home tackle 1")
+    expect(page.get_by_role("button", name="Try", exact=True)).to_be_disabled()
+    site.enter("nrl/beside", fed("late", "try", 90, 4, team="home"))
+    expect(page.locator("#summary")).to_contain_text("Away 0, Home 4H1 37:00")
+
+
 def test_a_report_is_one_file_that_shows_the_same_view(visit, tmp_path):
     events = [*hostile_game(), touchdown(text=f"{IMAGE}<!--"), final(17, 10)]
     lines = (encode({"topic": "gainline/feed/nfl/saved", "payload": each}) for each in events)
