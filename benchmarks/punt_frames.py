@@ -146,11 +146,12 @@ def show_worker(plays, folder):
             try:
                 worker.stdout.readline()
                 sent, expected = publish_games(plays, broker)
-                client, times = redis.Redis.from_url(store.url), []
+                client, updates = redis.Redis.from_url(store.url), []
                 for key in client.scan_iter("gainline:*:updates"):
-                    times += [json.loads(each[b"json"])["times"] for _, each in client.xrange(key)]
+                    updates += [json.loads(each[b"json"]) for _, each in client.xrange(key)]
             finally:
                 worker.kill()
+    times = [each["times"] for each in updates if each["signal"] == "return_risk"]
     lags_ms = [1000 * (each["published_s"] - each["received_s"]) for each in times]
     print(
         f"worker, {GAMES} games at 10 Hz: {len(times)} of {expected} updates from {sent} frames, "

@@ -21,6 +21,8 @@ _PLAYER_CARRIED_FRAMES = 10
 # How far from its course a ball may be seen: this much, and more for each frame since the last.
 _OFF_COURSE_YD = 1.2
 _OFF_COURSE_YD_A_FRAME = 0.3
+# More than the bend that a kick itself puts in the ball's path.
+_SPIKE_YD = 1.8
 _SPRINT_YD_S = 12.0
 
 
@@ -50,7 +52,7 @@ class BallTrack:
             off_course, self._off_course = self._off_course, None
             if hypot(seen.x - x, seen.y - y) <= _OFF_COURSE_YD + _OFF_COURSE_YD_A_FRAME * frames:
                 self._sightings.append(seen)
-            elif off_course and hypot(*velocity(off_course, seen)) <= JUMP_YD_S:
+            elif off_course and _agree(off_course, seen):
                 # Two sightings agree, so it was the course that was wrong.
                 self._sightings.clear()
                 self._sightings.extend((off_course, seen))
@@ -65,6 +67,18 @@ class BallTrack:
         first, previous, seen = self._sightings[0], self._sightings[-2], self._sightings[-1]
         step_yd_s = hypot(*velocity(previous, seen))
         return BallFix(seen.x, seen.y, *velocity(first, seen), step_yd_s, estimated=False)
+
+
+def is_spike(before: Sighting, seen: Sighting, after: Sighting) -> bool:
+    """Whether the ball was seen well off the line between its neighbours, which agree."""
+    share = (seen.frame - before.frame) / (after.frame - before.frame)
+    x, y = before.x + share * (after.x - before.x), before.y + share * (after.y - before.y)
+    allowed_yd = _SPIKE_YD * (after.frame - before.frame) / 2
+    return hypot(seen.x - x, seen.y - y) > allowed_yd and _agree(before, after)
+
+
+def _agree(earlier: Sighting, later: Sighting) -> bool:
+    return hypot(*velocity(earlier, later)) <= JUMP_YD_S
 
 
 def players_in(frames: Sequence[Frame]) -> Sequence[Player]:

@@ -7,6 +7,7 @@ that has come down, or for `MAX_FLIGHT_S`. A play has at most one flight.
 
 from collections import deque
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from engine.punt_motion import (
     BallFix,
     BallTrack,
     estimate_velocity,
+    is_spike,
     players_in,
     velocity,
 )
@@ -163,6 +165,7 @@ class _Play:
         self._punt_tag_frame: int | None = None
         self._sightings: deque[Sighting] = deque(maxlen=VELOCITY_FRAMES + 1)
         self._run: _Run | None = None
+        self._run_before: _Run | None = None
         self._track: BallTrack | None = None
 
     def observe(self, frame: Frame) -> InFlight | None:
@@ -181,6 +184,11 @@ class _Play:
         self._sightings.append(Sighting(frame.frame, frame.ball.x, frame.ball.y))
         if len(self._sightings) < 2:
             return None
+        if len(self._sightings) > 2 and is_spike(*list(self._sightings)[-3:]):
+            # It would break the kick's run in two, and put the launch well down the field.
+            del self._sightings[-2]
+            self._run = self._run_before
+        self._run_before = self._run and copy(self._run)
         self.flight = flight = self._find_kick(self._sightings[-2], self._sightings[-1])
         if flight is None:
             return None

@@ -122,6 +122,15 @@ def test_a_ball_that_is_missing_or_jumps_is_carried_on_its_course(number, jump):
     assert punts[number + 4] == clean[number + 4]
 
 
+@pytest.mark.parametrize("after_kick", [1, 2, 3])
+@pytest.mark.parametrize("jump_yd", [-6, 6])
+def test_a_jump_as_the_ball_leaves_does_not_move_the_kick(after_kick, jump_yd):
+    frames, number = untagged(PUNT), KICK + after_kick
+    true = PUNT[number - 1].ball
+    punts = said(changed(frames, [number], ball=Ball(true.x + jump_yd, true.y)))
+    assert punts[MIDWAY].flight.kick == pytest.approx(said(frames)[MIDWAY].flight.kick, abs=1)
+
+
 def test_a_ball_is_carried_on_for_half_a_second_and_picked_up_again():
     punts = said(changed(PUNT, range(MIDWAY, MIDWAY + 8), ball=None))
     assert sorted(said(PUNT).keys() - punts.keys()) == [MIDWAY + 5, MIDWAY + 6, MIDWAY + 7]
