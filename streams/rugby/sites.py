@@ -48,6 +48,10 @@ class _Fixture(_Shape):
     match_centre_url: str | None = None
     clock: _Clock | None = None
 
+    def __post_init__(self) -> None:
+        # Its path alone, so that the draw cannot send us to another host.
+        self.match_centre_url = urlsplit(self.match_centre_url or "").path.strip("/")
+
 
 class _Draw(_Shape):
     fixtures: list[Any]
@@ -106,8 +110,7 @@ class MatchCentreSite(RugbySite):
         draw = _decoded(await self._json("draw/data", query), _Draw, "an nrl.com draw")
         games, failure = list[ListedGame](), None
         for fixture in usable_items(draw.fixtures, _Fixture, "a fixture", self.report):
-            # Its path alone, so that the draw cannot send us to another host.
-            path = urlsplit(fixture.match_centre_url or "").path.strip("/")
+            path = fixture.match_centre_url
             if not path or path in self._pages.values() or len(games) == _MOST_MATCHES_A_ROUND:
                 continue
             try:

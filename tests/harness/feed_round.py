@@ -13,7 +13,7 @@ from redis.exceptions import RedisError
 from streams.mqtt_client import Broker, Connection
 from tests.espn_server import espn_server, live
 from tests.games import timeline, value_of, without
-from tests.harness.rig import rigged, until
+from tests.harness.rig import kill_gateway, rigged, until
 from tests.served import gainline, json_lines
 
 _POLL_S = 0.1
@@ -126,7 +126,7 @@ async def crash_redis(turn):
 
 
 FEED_FAULTS = (
-    *(kill_bridge, cut_bridge, stall_bridge),
+    *(kill_bridge, cut_bridge, stall_bridge, kill_gateway),
     *(restart_broker, crash_broker, overflow_broker_queue, crash_redis),
 )
 
@@ -134,7 +134,7 @@ FEED_FAULTS = (
 async def feed_round(folder, summaries, faults, seed, lossy):
     expected = await asyncio.to_thread(_read_once, folder, summaries)
     vendor, random = Vendor(summaries, seed), Random(seed)
-    async with rigged(folder, lossy) as rig, espn_server(vendor.responses) as espn:
+    async with rigged(folder, lossy, faults) as rig, espn_server(vendor.responses) as espn:
         feed = ("feed", "espn", "nfl", *vendor.ids, "--base-url", espn.base_url)
         bridge = await rig.start("bridge", *feed, f"--poll-s={_POLL_S}", mqtt=True)
         for fault in faults:
@@ -145,6 +145,7 @@ async def feed_round(folder, summaries, faults, seed, lossy):
         for game in vendor.ids:
             await until(partial(_is_as_expected, rig, game, expected[game]), f"{game} heals")
             await rig.check_seq(game)
+            await rig.check_gateway(game)
     return [(fault.__name__, None) for fault in faults]
 
 

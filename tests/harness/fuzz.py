@@ -1,18 +1,22 @@
 """Feeds damaged copies of real documents to every decoder of ours, under caps on time and memory.
 
-    python -m tests.harness.fuzz DATA_FOLDER INPUTS_FOR_EACH [SEED]
+    python -m tests.harness.fuzz DATA_FOLDER INPUTS_FOR_EACH [SEED [START_OF_NAME]]
 
 A decoder may refuse an input, with a reason. What it accepts must pass the wire and the engine.
 It runs as a process of its own, because the caps are the process's.
 """
 
+import asyncio
 import gzip
+import io
 import json
 import resource
 import signal
 import sys
 import time
 import traceback
+from contextlib import redirect_stdout
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -21,15 +25,17 @@ import msgspec
 
 from engine.core import Engine, Incoming
 from engine.wire import RefusedError, decode, encode, topic_for
+from gainline.bridges import print_games
 from models.bundle import load_models
 from replay.punt_simulator import simulate_punt
 from streams.bus import Message
 from streams.documents import DocumentError
-from streams.espn.scoreboard import read_header, read_scoreboard
+from streams.espn.scoreboard import games_of_day, read_header, read_scoreboard
 from streams.espn.summary import read_summary
 from streams.heartbeats import decode_heartbeat
 from streams.rugby.champion_data import read_champion_data
 from streams.rugby.match_centre import read_match_centre
+from streams.rugby.sites import ChampionDataSite, MatchCentreSite, Round
 from streams.sportradar import shapes
 from streams.sportradar.live_game import LiveGame
 from streams.sportradar.play_by_play import read_play_by_play
@@ -43,7 +49,14 @@ _ODD_VALUES = (
     *(None, True, False, [], {}, [[]], [None], [{}], {"": None}),
     *(0, -1, 1, 5, 31, 99, 100, 251, 901, 2**31, 2**63, -(2**63), 10**400, 0.5, 1e308, -1e308),
     *("", " ", "0", "-1", "99:99", "1:2:3", "9" * 5000, "nan", "inf", "1e999", "\u00b2", "\x00"),
-    *("\ud800", "0001-01-01T00:00Z", "9999-12-31T23:59:59-23:00", "a" * 50_000, "1 " * 20_000),
+    *(
+        "\ud800",
+        "http://[",
+        "0001-01-01T00:00Z",
+        "9999-12-31T23:59:59-23:00",
+        "a" * 50_000,
+        "1 " * 20_000,
+    ),
 )
 
 
@@ -99,10 +112,6 @@ def _message(topic, others, content):
     return key, [*others, event, *others]
 
 
-def _only(reader):
-    return lambda content: (reader(content), [])
-
-
 def _pushed(document, content):
     game = LiveGame("nfl", document["id"], _ignore)
     events = game.from_rest(encode(document), 1)
@@ -111,6 +120,26 @@ def _pushed(document, content):
     except shapes.UNREADABLE as error:
         raise DocumentError(str(error)) from error
     return KEY, events + game.from_push(message, 2)
+
+
+def _shown(games):
+    """As a bridge uses a list of games."""
+    with redirect_stdout(io.StringIO()):
+        print_games(games)
+    now = datetime(2027, 1, 1, tzinfo=UTC)
+    games_of_day(games, now.date(), now)
+    return [game.is_long_past(now) for game in games], []
+
+
+def _listing(kind, match, content):
+    """With no session, so that it can ask nobody."""
+
+    async def answer(page, *_):
+        return content if page.endswith(("draw/data", "fixture.json")) else match
+
+    site = kind(None, "unused", 1)
+    site._get, site.report = answer, _ignore
+    return _shown(asyncio.run(site.matches(Round())))
 
 
 def targets(data):
@@ -139,6 +168,9 @@ def targets(data):
     rugby = read_match_centre(encode(centre), _ignore).events()
     with gzip.open(data / "rugby/championdata/nrl_2024.jsonl.gz") as season:
         champion = json.loads(season.readline())
+    kickoff = "2024-03-03T02:30:00Z"
+    draw = {"fixtures": [{"matchCentreUrl": "/draw/a/", "clock": {"kickOffTimeLong": kickoff}}]}
+    listed = {"matchId": 1, "roundNumber": 1, "matchStatus": "playing", "utcStartTime": kickoff}
     beat = "gainline/heartbeat/nfl/game"
     return {
         "football events": (
@@ -151,18 +183,26 @@ def targets(data):
         ),
         "frames": (partial(_message, "gainline/track/nfl/g", frames[:15]), plain(frames[15:30])),
         "heartbeats": (
-            _only(lambda content: decode_heartbeat(Message(beat, content))),
+            lambda content: (decode_heartbeat(Message(beat, content)), []),
             [{"interval_s": 3}],
         ),
         "ESPN summary": (_reading(read_summary), summaries),
-        "ESPN header": (_only(read_header), [{"header": each["header"]} for each in summaries]),
+        "ESPN header": (
+            lambda content: _shown([read_header(content)]),
+            [{"header": each["header"]} for each in summaries],
+        ),
         "ESPN scoreboard": (
-            _only(partial(read_scoreboard, report=_ignore)),
+            lambda content: _shown(read_scoreboard(content, _ignore)),
             [{"events": scoreboard["events"][:2]}],
         ),
         "Sportradar REST": (_reading(read_play_by_play), [sportradar]),
         "Sportradar push": (partial(_pushed, sportradar), pushes),
         "NRL match centre": (_reading(read_match_centre), [centre]),
+        "NRL draw": (partial(_listing, MatchCentreSite, encode(centre)), [draw]),
+        "Champion fixture": (
+            partial(_listing, ChampionDataSite, b""),
+            [{"fixture": {"match": [listed]}}],
+        ),
         "Champion Data": (_reading(read_champion_data), [champion]),
     }
 
@@ -188,11 +228,13 @@ def _too_slow(*_):
     raise TooSlowError(f"over {CPU_CAP_S} s of CPU")
 
 
-def main(data, inputs, seed=0):
+def main(data, inputs, seed=0, only=""):
     models, failures = load_models(), {}
     signal.signal(signal.SIGVTALRM, _too_slow)
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP_BYTES, MEMORY_CAP_BYTES))
     for name, (decoder, documents) in targets(Path(data)).items():
+        if not name.startswith(only):
+            continue
         accepted = slowest_s = 0
         for number in range(int(inputs)):
             random = Random(f"{seed} {name} {number}")

@@ -57,7 +57,7 @@ class Rig:
         self.redis_server = stack.enter_context(servers.redis(folder))
         self.client = redis.asyncio.Redis.from_url(self.redis_server.url)
         stack.push_async_callback(self.client.aclose)
-        self.workers = []
+        self.workers, self.gateway = [], None
         # What a subscriber to the channels has been told, by game.
         self.heard = {}
 
@@ -101,6 +101,15 @@ class Rig:
         assert seqs == sorted(set(seqs)), f"a channel of {game} repeated a seq"
         assert heard == [stream[seq - 1] for seq in seqs], f"{game} was stored as it was not told"
 
+    async def check_gateway(self, game):
+        async def agrees():
+            shown = await self.gateway.get(f"/api/games/nfl/{game}") or {}
+            stored = await self.latest(game)
+            return all(shown.get(signal) == stored[signal] for signal in stored.keys() - {"alert"})
+
+        if self.gateway:
+            await until(agrees, f"the gateway shows the present of {game}")
+
     async def listen(self):
         while True:
             with suppress(RedisError):
@@ -112,14 +121,25 @@ class Rig:
             await asyncio.sleep(0.05)
 
 
+async def kill_gateway(turn, *workers):
+    gateway = turn.rig.gateway
+    await until(lambda: gateway.get("/healthz"), "the gateway is up")
+    await turn.play_on()
+    gateway.kill()
+    await turn.play_on()
+    gateway.start()
+
+
 @asynccontextmanager
-async def rigged(folder, lossy):
+async def rigged(folder, lossy, faults):
     """`lossy` leaves Mosquitto on its own defaults."""
     async with AsyncExitStack() as stack:
         rig = Rig(stack, folder, lossy)
         stack.callback(asyncio.create_task(rig.listen()).cancel)
         for name in ("worker-a", "worker-b"):
             rig.workers.append(await rig.start(name, "run", mqtt=True, redis=True, port=True))
+        if kill_gateway in faults:
+            rig.gateway = await rig.start("gateway", "serve", redis=True, port=True)
         await rig.steady()
         yield rig
         for program in rig.programs:

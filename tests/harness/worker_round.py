@@ -13,7 +13,7 @@ from random import Random
 from streams import sync
 from streams.mqtt_client import Broker, Connection
 from tests.games import without
-from tests.harness.rig import PATIENCE_S, rigged
+from tests.harness.rig import PATIENCE_S, kill_gateway, rigged
 from tests.served import gainline, json_lines
 
 
@@ -25,7 +25,7 @@ class Turn:
         self._publisher, self._lines = publisher, lines
         self.gap_s = None
 
-    async def send_some(self):
+    async def play_on(self):
         for _ in range(len(self._lines) // 2):
             self._send()
             if self.random.random() < 0.2:
@@ -59,7 +59,7 @@ class Turn:
 
 
 async def kill_worker(turn, active, standby):
-    await turn.send_some()
+    await turn.play_on()
     active.kill()
     await turn.failover()
     active.start()
@@ -68,7 +68,7 @@ async def kill_worker(turn, active, standby):
 async def kill_before_commit(turn, active, standby):
     """The acknowledgement trap: the worker has the messages, and Redis never will from it."""
     active.redis.stall()
-    await turn.send_some()
+    await turn.play_on()
     await asyncio.sleep(0.2)
     active.kill()
     active.redis.cut()
@@ -79,7 +79,7 @@ async def kill_before_commit(turn, active, standby):
 
 async def kill_before_acknowledging(turn, active, standby):
     active.mqtt.requests.clear()
-    await turn.send_some()
+    await turn.play_on()
     await asyncio.sleep(0.2)
     active.kill()
     active.mqtt.cut()
@@ -89,14 +89,14 @@ async def kill_before_acknowledging(turn, active, standby):
 
 
 async def kill_both_workers(turn, active, standby):
-    await turn.send_some()
+    await turn.play_on()
     for worker in (active, standby):
         worker.kill()
         worker.start()
 
 
 async def stop_worker(turn, active, standby):
-    await turn.send_some()
+    await turn.play_on()
     active.process.terminate()
     assert await asyncio.to_thread(active.process.wait, PATIENCE_S) == 0
     await turn.caught_up()
@@ -105,7 +105,7 @@ async def stop_worker(turn, active, standby):
 
 async def pause_worker(turn, active, standby):
     """It wakes with messages in hand that its successor has committed."""
-    await turn.send_some()
+    await turn.play_on()
     active.process.send_signal(signal.SIGSTOP)
     await turn.failover()
     active.process.send_signal(signal.SIGCONT)
@@ -113,19 +113,19 @@ async def pause_worker(turn, active, standby):
 
 async def wake_worker_during_takeover(turn, active, standby):
     active.process.send_signal(signal.SIGSTOP)
-    await turn.send_some()
+    await turn.play_on()
     await asyncio.sleep(turn.random.uniform(1.2, 1.9))
     active.process.send_signal(signal.SIGCONT)
 
 
 async def cut_worker_from_broker(turn, active, standby):
-    await turn.send_some()
+    await turn.play_on()
     active.mqtt.cut()
 
 
 async def stall_worker_from_broker(turn, active, standby):
     """For good: it holds the lease, and must see that it is of no use."""
-    await turn.send_some()
+    await turn.play_on()
     active.mqtt.stall()
     await turn.caught_up()
     active.mqtt.resume()
@@ -133,7 +133,7 @@ async def stall_worker_from_broker(turn, active, standby):
 
 async def lose_commit_reply(turn, active, standby):
     active.redis.replies.clear()
-    await turn.send_some()
+    await turn.play_on()
     await turn.a_moment()
     active.redis.cut()
     active.redis.resume()
@@ -142,7 +142,7 @@ async def lose_commit_reply(turn, active, standby):
 async def stall_worker_from_redis(turn, active, standby):
     """Its commit arrives after its successor's."""
     active.redis.stall()
-    await turn.send_some()
+    await turn.play_on()
     await turn.failover()
     active.redis.resume()
 
@@ -150,13 +150,13 @@ async def stall_worker_from_redis(turn, active, standby):
 async def fill_redis(turn, active, standby):
     client = turn.rig.client
     await client.config_set("maxmemory", (await client.info("memory"))["used_memory"] // 2)
-    await turn.send_some()
+    await turn.play_on()
     await asyncio.sleep(turn.random.uniform(0.3, 2.5))
     await client.config_set("maxmemory", 0)
 
 
 async def restart_redis(turn, active, standby):
-    await turn.send_some()
+    await turn.play_on()
     await asyncio.to_thread(turn.rig.redis_server.stop)
     await turn.a_moment()
     await asyncio.to_thread(turn.rig.redis_server.start)
@@ -165,7 +165,7 @@ async def restart_redis(turn, active, standby):
 WORKER_FAULTS = (
     *(kill_worker, kill_before_commit, kill_before_acknowledging, kill_both_workers, stop_worker),
     *(pause_worker, wake_worker_during_takeover, cut_worker_from_broker, stall_worker_from_broker),
-    *(lose_commit_reply, stall_worker_from_redis, fill_redis, restart_redis),
+    *(lose_commit_reply, stall_worker_from_redis, fill_redis, restart_redis, kill_gateway),
 )
 
 
@@ -173,7 +173,7 @@ async def worker_round(folder, source, games, faults, seed, lossy):
     """Returns each fault's name, with the gap on air in seconds if the standby had to take over."""
     lines, expected = await asyncio.to_thread(_script, folder, source, games, seed)
     random, share, results = Random(seed), -(-len(lines) // len(faults)), []
-    async with rigged(folder, lossy) as rig:
+    async with rigged(folder, lossy, faults) as rig:
         publisher = Connection(Broker.from_url(rig.mosquitto.url))
         await publisher.open(sync.DONE_PREFIX + "#")
         for number, fault in enumerate(faults):
@@ -187,6 +187,7 @@ async def worker_round(folder, source, games, faults, seed, lossy):
             stream = without(await rig.stream(game), "times")
             assert stream == [update for update in expected if update["game"] == game], game
             await rig.check_seq(game)
+            await rig.check_gateway(game)
         assert not await rig.client.exists("gainline:{dead}:letters")
     return results
 

@@ -306,3 +306,12 @@ def test_a_broken_entry_costs_one_game_and_a_broken_scoreboard_is_named():
     assert len(problems) == 2
     with pytest.raises(DocumentError, match="not an ESPN scoreboard"):
         read_scoreboard(b"<html>", print)
+
+
+@pytest.mark.parametrize("placeholder", ["0001-01-01T00:00Z", "9999-12-31T23:59-23:00"])
+def test_a_placeholder_kickoff_is_an_unknown_one(placeholder):
+    header = with_status(sample(), "SCHEDULED", date=placeholder)["header"]
+    [game] = games_of_day(
+        read_scoreboard(encode({"events": [header]}), print), KICKOFF.date(), None
+    )
+    assert game.starts_at is None

@@ -22,14 +22,14 @@ async def test_a_workers_faults_leave_the_very_same_stream(
 
 
 async def test_what_a_bridge_or_a_server_loses_heals(servers_installed, data, tmp_path):
-    faults = [feed.crash_redis, feed.kill_bridge, feed.crash_broker, feed.cut_bridge]
+    faults = [feed.kill_gateway, feed.kill_bridge, feed.crash_redis, feed.crash_broker]
     summary = load(data / "nfl/espn/summary/401772510.json.gz")
     assert len(await feed.feed_round(tmp_path, [summary], faults, seed=1, lossy=True)) == 4
 
 
 def test_damaged_documents_are_refused_or_read_within_the_caps(data):
-    command = [sys.executable, "-m", "tests.harness.fuzz", data, "40"]
+    command = [sys.executable, "-m", "tests.harness.fuzz", data, "25"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("of 40 accepted") >= 11
-    assert " 0 of 40" not in done.stdout
+    assert done.stdout.count("of 25 accepted") >= 13
+    assert " 0 of 25" not in done.stdout

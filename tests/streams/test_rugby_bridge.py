@@ -1,5 +1,6 @@
 """The bridge, against local servers that stand in for nrl.com and Champion Data."""
 
+import json
 from collections import defaultdict
 
 import pytest
@@ -70,3 +71,16 @@ async def test_a_site_that_always_redirects_to_a_sign_in_is_given_up():
 
     with pytest.raises(UserError, match="HTTP 302"):
         await followed("nrl", sign_in)
+
+
+async def test_a_fixture_with_a_broken_address_costs_only_itself():
+    site = rugby_site()
+
+    async def with_a_broken_fixture(request):
+        response = await site(request)
+        if request.path.endswith("draw/data") and response.status == 200:
+            fixtures = json.loads(response.body)["fixtures"]
+            return web.json_response({"fixtures": [{"matchCentreUrl": "http://["}, *fixtures]})
+        return response
+
+    assert len(await followed("nrl", with_a_broken_fixture)) == 1
