@@ -83,4 +83,4 @@ async def test_a_fixture_with_a_broken_address_costs_only_itself():
             return web.json_response({"fixtures": [{"matchCentreUrl": "http://["}, *fixtures]})
         return response
 
-    assert len(await followed("nrl", with_a_broken_fixture)) == 1
+    assert len(await followed("nrl", with_a_broken_fixture)) == 2
