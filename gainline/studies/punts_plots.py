@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.ndimage import gaussian_filter
 
 from gainline.console import printable
@@ -111,7 +111,8 @@ def _ranking(rows: pl.DataFrame, label: str) -> Figure:
         points.text(across, up, str(rank), ha="center", va="center", size=9)
     points.set(xlabel="Difficult punts returned (marked by rank)", ylabel="Returns that gained")
     for axis in bars.xaxis, points.xaxis, points.yaxis:
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axis.set_major_locator(MaxNLocator(steps=[1, 2, 5]))
+        axis.set_major_formatter(PercentFormatter(1))
     figure.suptitle(f"Difficult punts, by {label}")
     return figure
 
