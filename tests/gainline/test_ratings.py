@@ -171,6 +171,14 @@ def test_each_study_prints_tables_and_draws_plots(run, data, tmp_path, study, he
     assert len(list(tmp_path.glob("*.png"))) == plots
 
 
+def test_the_complementary_study_prints_json_for_every_response(run, data):
+    options = "--season=2022-23", "--response=all", "--repeats=0", "--json"
+    found = json.loads(run("analyze", "complementary", data / BOX_SCORES, *options).out)
+    assert {each["response"] for each in found["selection"]} == {"points", "yards"}
+    assert found["shifts"][0]["slopes"]["turnovers_per_possession"] > 0
+    assert [row["standard_error"] > 0 for row in found["prediction"]] == [True, False, True, True]
+
+
 @pytest.mark.parametrize(
     ("study", "of_scores", "of_three_games"),
     [("rush-pass", "no rush_yards", "two weeks"), ("complementary", "box scores", "too few games")],

@@ -1,6 +1,8 @@
 """The complementary paper's check: do ratings through week 9 forecast the games after it?"""
 
 from collections.abc import Mapping, Sequence
+from math import sqrt
+from statistics import stdev
 from typing import Any
 
 import numpy as np
@@ -25,12 +27,12 @@ def compare(
     for kind in kinds if by_season else ():
         scores = [season[kind] for season in by_season]
         changes = [each[kind]["margin_rmse"] - each[_BASELINE]["margin_rmse"] for each in by_season]
-        error = np.std(changes, ddof=1) / np.sqrt(len(changes)) if len(changes) > 1 else None
+        error = stdev(changes) / sqrt(len(changes)) if len(changes) > 1 else None
         table.append(
             {"ratings": kind}
             | {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
             | {"games": sum(int(each["games"]) for each in scores)}
-            | {"rmse_change": float(np.mean(changes)), "standard_error": error and float(error)}
+            | {"rmse_change": float(np.mean(changes)), "standard_error": error}
         )
     return table
 
