@@ -47,12 +47,15 @@ def main() -> None:
     options = parser.parse_args()
     models, rules = load_models(), load_alert_rules(options.alerts)
     scripts = read_scripts(options.files, [], [], lambda problem: print(problem, file=sys.stderr))
-    counts, kinds, timed = [], Counter[str](), []
+    counts, kinds, timed, called, miscalled = [], Counter[str](), [], 0, 0
     for script in scripts[:: options.every]:
         if game := [Incoming(key, event) for _, key, event in script.cues()]:
             alerts = alerts_of(game, models, rules)
             counts.append(len(alerts))
             kinds.update(alert.kind for alert in alerts)
+            calls = [alert for alert in alerts if alert.kind == "game_over"]
+            called += any(call.play for call in calls)
+            miscalled += len({call.team for call in calls}) > 1
             timed += [game] * (len(timed) < _GAMES_TIMED)
             for alert in alerts * options.read:
                 print(f"{alert.game} {alert.kind:<9} {alert.severity:<8} {alert.text}")
@@ -63,6 +66,7 @@ def main() -> None:
         f"{mean(5 <= count <= 15 for count in counts):.0%} from 5 to 15"
     )
     print(", ".join(f"{kind} {count / len(counts):.1f}" for kind, count in kinds.most_common()))
+    print(f"{called} were called as good as over, {miscalled} for a side that did not win")
     if options.cost:
         rounds = [
             [(cpu_s(game, models, None), cpu_s(game, models, rules)) for _ in range(_ROUNDS)]

@@ -28,4 +28,6 @@ def _entry(scored: ScoredStep, models: Models) -> Entry:
     play = step.play.id if step.play else None
     tallied = partial(tally_after, step, value_over_average(scored, models))
     elapsed_s = period_end_s - state.clock_s
-    return Entry(play, step.standing, signals, elapsed_s, home_points_added, tally_after=tallied)
+    return Entry(
+        play, step.standing, signals, elapsed_s, home_points_added, tally_after=tallied, step=step
+    )

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from engine.alerts.desk import AlertDesk, Before, last_play
+from engine.alerts.desk import AlertDesk, Before
 from engine.alerts.memory import Memory
 from engine.alerts.punts import PuntAlerts
+from engine.alerts.reading import last_play
 from engine.alerts.rules import AlertRules
 from engine.editable_log import Splice
 from engine.events import FeedEvent

@@ -30,6 +30,8 @@ class Entry(Struct, gc=False):
     # From the tally before this step, which is None at the start, to the one after it.
     tally_after: Callable[[Any], Tally] | None = None
     tally: Tally | None = None
+    # The sport's own step, with its `play` and the states `before` and `after` it.
+    step: Any = None
 
 
 class Publication(NamedTuple):

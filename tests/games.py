@@ -3,9 +3,12 @@
 import json
 from functools import cache
 
+import msgspec
+
 from engine.core import Engine, Incoming
 from engine.events import GameInfo, GameStatus, Play, Situation
-from engine.wire import GameKey, encode
+from engine.runs import Header
+from engine.wire import GameKey, decode_fact, encode
 from gainline.situations import parse_situation, signals_at
 from replay.samples import sample_games
 
@@ -60,9 +63,9 @@ def final(home_score, away_score, revision=0):
 
 
 class Subscriber:
-    def __init__(self, models, events=(), key=KEY):
+    def __init__(self, models, events=(), key=KEY, alert_rules=None):
         self.key = key
-        self.engine = Engine(models)
+        self.engine = Engine(models, alert_rules)
         self.stream, self.latest, self.refused = [], {}, []
         self.send(*events)
 
@@ -82,6 +85,14 @@ class Subscriber:
         updates = [json.loads(encode(update)) for update in changes.updates]
         self.stream += updates
         return updates
+
+    def restart(self, rng):
+        """As a worker that is killed, and picks the game up from the bytes that it stored."""
+        header = msgspec.json.decode(encode(self.header), type=Header)
+        stored = list(map(encode, self.engine.facts(self.key).values()))
+        facts = [decode_fact(fact, self.key.league) for fact in rng.sample(stored, len(stored))]
+        self.engine.forget(self.key)
+        self.engine.restore(self.key, header, facts)
 
     @property
     def state(self):

@@ -27,23 +27,24 @@ _RUGBY_CHOICES = {
 class Advice(NamedTuple):
     situation: str
     team: Side
-    # By how much the bold or unusual choice is the best, or 0 where it is none of these.
-    edge: float
+    # What the bold or unusual choice gains, as a share of what an alert needs.
+    share: float
 
 
 def advice_at(at: Reading, rules: LeagueRules) -> Advice | None:
     call, state = at.shown.signals.get(Decision.signal), at.state
-    if not (isinstance(call, Decision | RugbyDecision) and call.team and call.situation):
+    if not (isinstance(call, (Decision, RugbyDecision)) and call.team and call.situation):
         return None
     if is_quiet(at, rules.decision.quiet_from_chance):
-        edge = 0.0
+        share = 0.0
     elif isinstance(call, RugbyDecision):
         best, usual = (call.options[choice] for choice in _best_and_usual(call))
-        edge = best.expected_points - usual.expected_points
+        share = (best.expected_points - usual.expected_points) / rules.decision.last_tackle_points
     else:
         assert isinstance(state, State)
         edge = 0.0 if _is_desperate(at, state, call.team) else _go_edge(call, state)
-    return Advice(call.situation, call.team, edge)
+        share = edge / rules.decision.edge
+    return Advice(call.situation, call.team, share)
 
 
 def cause_of(at: Reading, advice: Advice, rules: LeagueRules) -> Cause:

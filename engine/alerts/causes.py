@@ -44,7 +44,7 @@ def swing(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
     if size < rule.change * share:
         return None
     team: Side = "home" if home > away else "away"
-    if at.is_only_the_clock(team):
+    if share == 1 and at.is_only_the_clock(team):
         return None
     # Where a tie has taken up one side's loss, that loss is the news.
     named = team if abs(home if team == "home" else away) > size - 0.02 else opponent(team)
@@ -98,7 +98,7 @@ def surge(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
     if max(by_match, by_set) < share:
         return None
     team, said = _match_surge(at, now) if by_match > by_set else _set_surge(at, now)
-    if at.is_only_the_clock(team):
+    if share == 1 and at.is_only_the_clock(team):
         return None
     return Cause("surge", rule.severity, team, said, rests_on_simulation(now))
 

@@ -6,22 +6,22 @@ which a recovered game has, so it gives the same alerts as if it had never stopp
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, get_args
+from operator import attrgetter
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from engine.alerts import words
 from engine.alerts.advice import advice_at, cause_of
 from engine.alerts.causes import JUDGES, OF_A_PLAY, SHARE_TO_KEEP, Cause, back_on, final, game_over
 from engine.alerts.memory import Memory, Said, remembering
-from engine.alerts.reading import Reading, state_of
+from engine.alerts.reading import Reading, find_play, last_play, present_reading
 from engine.alerts.rules import LeagueRules, Rule
-from engine.events import FeedEvent, Fix, GameStatus, LogRow, opponent
+from engine.alerts.telling import FINAL, moment_of, said_of, said_of_final
+from engine.events import Deletion, FeedEvent, Fix, GameStatus, LogRow, opponent
 from engine.timeline import Entry, Publication, Timeline
 from engine.updates import AlertKind, Severity
 
 _SEVERITIES = get_args(Severity)
-_FINAL = "final"
 
 
 class Before(NamedTuple):
@@ -30,16 +30,6 @@ class Before(NamedTuple):
     last: Reading | None
     present: Entry | None
     on_air: bool
-
-
-def last_play(timeline: Timeline) -> Reading | None:
-    entries, present = timeline.entries, timeline.present
-    if not (entries and present):
-        return None
-    fixed = () if present is entries[-1] else state_of(present).fixed
-    adjusts = ("score" in fixed or "timeouts" in fixed) and "situation" not in fixed
-    previous = entries[-2] if len(entries) > 1 else None
-    return Reading(entries[-1], previous, len(entries) - 1, present if adjusts else entries[-1])
 
 
 class AlertDesk:
@@ -59,13 +49,13 @@ class AlertDesk:
         """The alerts for an event that has changed the game, and what to remember after it."""
         assert timeline.present is not None
         self._out, self._memory, last = [], memory, last_play(timeline)
-        now = _present(timeline.present, last)
+        now = present_reading(timeline.present, last)
         by_hand, live = "situation" in now.state.fixed, not event.backfill
         is_last = isinstance(event, LogRow) and last is not None and event.id == last.entry.play
         is_new = is_last and _follows(last, before.last)
         moved = _is_by_hand(event) or (not by_hand and (is_new or isinstance(event, GameStatus)))
         if self._memory:
-            self._reconsider(changes, timeline.entries, now, last, isinstance(event, Fix))
+            self._reconsider(event, changes, timeline.entries, now, last)
         was_final = before.present is not None and before.present.standing == "final"
         is_behind = "plays_behind" in now.state.flags
         is_over = was_final and now.state.status == "final"
@@ -82,10 +72,10 @@ class AlertDesk:
         return self._out, self._memory
 
     def _raise_play(self, at: Reading, corrected: Reading | None) -> None:
-        if at.is_pause or at.is_doubted:
+        if at.is_pause:
             return
         causes = [cause for cause in self._causes(at) if self._has_cooled(cause, at)]
-        if not causes:
+        if not causes or at.is_worth_doubted:
             return
         told = [s for s in self._memory if s.subject == at.entry.play and s.kind in OF_A_PLAY]
         if any(not said.withdrawn for said in told):
@@ -95,7 +85,7 @@ class AlertDesk:
             met = {cause.kind for cause in self._causes(corrected)}
             causes = [cause for cause in causes if cause.kind not in met]
         if causes:
-            self._raise(_said(causes[0], at, tuple(cause.kind for cause in causes)))
+            self._raise(said_of(causes[0], at, tuple(cause.kind for cause in causes)))
 
     def _causes(self, at: Reading) -> list[Cause]:
         found = (judge(at, self._rules, 1) for judge in OF_A_PLAY.values())
@@ -106,14 +96,16 @@ class AlertDesk:
         if cause is None or cause.team is None or self._has_called(cause):
             return
         if not now.is_only_the_clock(cause.team) and self._has_cooled(cause, now):
-            self._raise(_said(cause, now))
+            self._raise(said_of(cause, now))
 
     def _raise_back_on(self, now: Reading) -> None:
         call = self._standing_call()
         if call is None or call.team is None or now.is_only_the_clock(opponent(call.team)):
             return
-        if cause := back_on(now, self._rules, 1, opponent(call.team)):
-            said = _said(cause, now)
+        if self._rules.swing.enabled and (
+            cause := back_on(now, self._rules, 1, opponent(call.team))
+        ):
+            said = said_of(cause, now)
             self._raise(replace(said, subject=f"{said.subject}-back-on", back_on=True))
 
     def _standing_call(self) -> Said | None:
@@ -125,7 +117,7 @@ class AlertDesk:
 
     def _raise_final(self, now: Reading) -> None:
         if (cause := final(now, self._rules)) and not self._has_called(cause):
-            self._raise(_said_of_final(cause, now))
+            self._raise(said_of_final(cause, now))
 
     def _has_called(self, cause: Cause) -> bool:
         call = self._standing_call()
@@ -134,7 +126,8 @@ class AlertDesk:
     def _has_cooled(self, cause: Cause, at: Reading) -> bool:
         """Only the same side's alerts hold it back, and none if it has risen to critical."""
         rank, cooldown_s = _SEVERITIES.index(cause.severity), self._rule(cause.kind).cooldown_s
-        return cause.severity == "critical" != self._rule(cause.kind).severity or not any(
+        has_risen = cause.severity == "critical" and self._rule(cause.kind).severity != "critical"
+        return has_risen or not any(
             cause.kind in said.kinds
             and said.team == cause.team
             and not said.withdrawn
@@ -145,47 +138,52 @@ class AlertDesk:
 
     def _reconsider(
         self,
+        event: FeedEvent,
         changes: Sequence[Publication],
         entries: Sequence[Entry],
         now: Reading,
         last: Reading | None,
-        is_fix: bool,
     ) -> None:
-        changed = {change.value.play for change in changes}
-        if is_fix and last:
+        changed = {change.value.play for change in changes if change.revised}
+        if isinstance(event, Fix) and last:
             changed.add(last.entry.play)
         for said in self._memory:
-            if said.withdrawn or said.kind == "decision":
+            is_touched = said.play is None or said.play in changed
+            if not is_touched or said.withdrawn or said.kind == "decision":
                 continue
-            if said.subject == _FINAL and said.play is None:
+            if said.play is None and said.subject == FINAL:
                 cause = final(now, self._rules)
-                self._correct(said, cause and _said_of_final(cause, now), now)
+                self._correct(said, cause and said_of_final(cause, now), now)
             elif said.play is None:
-                # Entered by hand. With the same clock, the next situation is its correction.
+                # Entered by hand: a situation with no later clock is its correction.
                 if now.entry.elapsed_s <= said.elapsed_s:
-                    self._correct(said, self._judged_again(said, now, is_last=True), now)
-            elif said.play in changed:
-                at = last if last and last.entry.play == said.play else _find(said.play, entries)
-                self._correct(said, at and self._judged_again(said, at, at is last), now)
+                    self._correct(said, self._judged_again(said, now), now)
+            elif last and last.entry.play == said.play:
+                self._correct(said, self._judged_again(said, last), now)
+            elif not said.fixed or (isinstance(event, LogRow | Deletion) and event.id == said.play):
+                at = find_play(said.play, entries)
+                revised = self._judged_again(said, at) if at else None
+                # The play has the feed's score, which the operator had overruled.
+                self._correct(said, said if revised and "score" in said.fixed else revised, now)
 
-    def _judged_again(self, said: Said, at: Reading, is_last: bool) -> Said | None:
-        if said.under_fix and not is_last:
-            return said
+    def _judged_again(self, said: Said, at: Reading) -> Said | None:
+        rules = self._rules
         if said.back_on and said.team:
-            found = [back_on(at, self._rules, SHARE_TO_KEEP, said.team)]
+            found = [back_on(at, rules, SHARE_TO_KEEP, said.team)]
         else:
             kinds = () if at.is_pause and said.kind in OF_A_PLAY else said.kinds
-            found = [JUDGES[kind](at, self._rules, SHARE_TO_KEEP) for kind in kinds]
+            judges = (JUDGES[kind] for kind in kinds)
+            found = [judge(at, rules, 1) or judge(at, rules, SHARE_TO_KEEP) for judge in judges]
         held = [cause for cause in found if cause]
         if not held or (held[0].kind, held[0].team) != (said.kind, said.team):
             return None
-        revised = _said(held[0], at, tuple(cause.kind for cause in held))
+        revised = said_of(held[0], at, tuple(cause.kind for cause in held))
         return replace(revised, subject=said.subject, back_on=said.back_on)
 
     def _correct(self, said: Said, revised: Said | None, now: Reading) -> None:
         if revised is None:
             revised = replace(said, withdrawn=True, situation=None)
-        elif _facts(revised) == _facts(said):
+        elif revised.facts == said.facts:
             return
         # Game time runs no faster than a watch, so at least this much of its life has gone.
         spent_s = max(now.entry.elapsed_s - said.elapsed_s, 0)
@@ -195,7 +193,7 @@ class AlertDesk:
 
     def _advise(self, now: Reading, moved: bool, live: bool, is_news: bool) -> None:
         rule, advice = self._rules.decision, advice_at(now, self._rules)
-        held = next((said for said in self._memory if said.situation), None)
+        held = next(filter(attrgetter("situation"), self._memory), None)
         if held and advice and advice.team == held.team and (live or not moved):
             steps_up = (held.situation, advice.situation) == ("third_down", "fourth_down")
             stays = held.situation == advice.situation
@@ -204,9 +202,9 @@ class AlertDesk:
                 goes_on = steps_up or (stays and now.is_pause)
             else:
                 was_moved = held.play != held.subject
-                goes_on = advice.edge >= rule.edge * SHARE_TO_KEEP or (stays and was_moved)
+                goes_on = advice.share >= SHARE_TO_KEEP or (stays and was_moved)
             if goes_on:
-                said = _said(cause_of(now, advice, self._rules), now)
+                said = said_of(cause_of(now, advice, self._rules), now)
                 said = replace(said, subject=held.subject, situation=advice.situation)
                 if not live:
                     self._correct(held, said, now)
@@ -214,15 +212,15 @@ class AlertDesk:
                     self._raise(said)
                 return
         if held and moved:
-            moment = _moment(now)
+            moment = moment_of(now)
             self._raise(replace(held, situation=None, ended=True, **moment), current=live)
         elif held:
             self._correct(held, None, now)
-        if is_news and rule.enabled and advice and advice.edge >= rule.edge:
+        if is_news and rule.enabled and advice and advice.share >= 1:
             cause = cause_of(now, advice, self._rules)
             # After a foul, the new call takes the place of the one that has just ended.
-            if held or (self._has_cooled(cause, now) and not now.is_doubted):
-                self._raise(replace(_said(cause, now), situation=advice.situation))
+            if held or self._has_cooled(cause, now):
+                self._raise(replace(said_of(cause, now), situation=advice.situation))
 
     def _raise(self, said: Said, current: bool = True) -> None:
         key = said.kind, said.subject, said.play
@@ -236,66 +234,9 @@ class AlertDesk:
         return rule
 
 
-def _present(present: Entry, last: Reading | None) -> Reading:
-    """The last play, unless the game has moved on from it without one."""
-    state = state_of(present)
-    if last and state.status != "final" and last.shown is present:
-        return last
-    if last and "situation" not in state.fixed and "plays_behind" not in state.flags:
-        return last._replace(shown=present)
-    return Reading(present, None, last.position if last else 0, present)
-
-
 def _follows(last: Reading | None, was: Reading | None) -> bool:
     return last is not None and (was is None or was.entry.play != last.entry.play)
 
 
 def _is_by_hand(event: FeedEvent) -> bool:
     return isinstance(event, Fix) and event.what == "situation"
-
-
-def _find(play: str, entries: Sequence[Entry]) -> Reading | None:
-    for index, entry in enumerate(entries):
-        if entry.play == play:
-            return Reading(entry, entries[index - 1] if index else None, index, entry)
-    return None
-
-
-def _moment(at: Reading) -> dict[str, Any]:
-    state = state_of(at.entry)
-    return {"play": state.play, "period": state.period, "clock_s": state.clock_s}
-
-
-def _said(cause: Cause, at: Reading, kinds: tuple[AlertKind, ...] = ()) -> Said:
-    state = at.state
-    by_hand = f"hand-{state.period}-{state.clock_s or 0:.0f}-{state.home_score}-{state.away_score}"
-    doubt = " (under review)" * ("under_review" in state.flags)
-    return Said(
-        subject=at.entry.play or by_hand,
-        kinds=kinds or (cause.kind,),
-        severity=cause.severity,
-        team=cause.team,
-        clock=words.clock(at),
-        words=f"{words.score(state)}: {cause.words}{doubt}",
-        simulated=cause.simulated or at.is_simulated,
-        elapsed_s=at.entry.elapsed_s,
-        position=at.position,
-        under_fix=at.shown is not at.entry and bool(state.fixed),
-        **_moment(at),
-    )
-
-
-def _said_of_final(cause: Cause, now: Reading) -> Said:
-    state = now.state
-    return replace(
-        _said(cause, now),
-        subject=_FINAL,
-        clock="Final",
-        play=None,
-        period=state.period,
-        clock_s=state.clock_s,
-    )
-
-
-def _facts(said: Said) -> tuple[object, ...]:
-    return said.clock, said.words, said.severity, said.kinds

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from engine.events import Side
+from engine.events import Fixable, Side
 from engine.updates import Alert, AlertKind, Severity
 
 # A game raises about ten. One that is forgotten can no longer be revised or withdrawn.
@@ -26,8 +26,8 @@ class Said(Struct, frozen=True, array_like=True, gc=False):
     clock_s: float | None
     elapsed_s: float
     position: int
-    # Its figures came from an operator's fix, so the play's own cannot revise them.
-    under_fix: bool = False
+    # The operator's fixes that its figures rest on, and the play's own do not.
+    fixed: tuple[Fixable, ...] = ()
     # Of advice: the situation that it is for, until that is over.
     situation: str | None = None
     # Of a swing: it says that a game which was as good as over is back on.
@@ -38,6 +38,10 @@ class Said(Struct, frozen=True, array_like=True, gc=False):
     @property
     def kind(self) -> AlertKind:
         return self.kinds[0]
+
+    @property
+    def facts(self) -> tuple[object, ...]:
+        return self.clock, self.words, self.severity, self.kinds
 
     def alert(self, game: str, ttl_s: float) -> Alert:
         return Alert(

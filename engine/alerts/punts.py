@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from engine.alerts import words
 from engine.alerts.reading import state_of
 from engine.alerts.rules import PuntRule
-from engine.captions import percent, period_clock
+from engine.captions import period_clock
 from engine.timeline import Entry, Publication
 from engine.updates import Alert, ReturnRisk
 
@@ -70,7 +70,7 @@ def _danger(risk: ReturnRisk, receivers: str, rule: PuntRule) -> str | None:
     if not rule.enabled or risk.flight != "in_air" or (risk.flight_s or 0) < rule.from_flight_s:
         return None
     if (risk.turnover or 0) >= rule.turnover:
-        return f"gives {receivers} a {percent(risk.turnover or 0)} risk of a muff or a fumble"
+        return f"gives {receivers} a raised risk of a muff or a fumble, {risk.turnover:.1%}"
     choices = (
         (risk.return_chance, risk.return_yard_line),
         (risk.fair_catch_chance, risk.fair_catch_yard_line),

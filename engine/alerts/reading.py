@@ -1,10 +1,11 @@
-"""One step of either sport as alerts see it: its signals, beside those of the step before."""
+"""One step of either sport as alerts see it."""
 
-from typing import Any, NamedTuple, cast
+from collections.abc import Sequence
+from typing import Any, cast
 
 from engine.events import Side
 from engine.rugby.updates import AnyState, RugbyState
-from engine.timeline import Entry
+from engine.timeline import Entry, Timeline
 from engine.updates import State, WinProbability
 
 # Longer than any play and its play clock.
@@ -22,25 +23,18 @@ def state_of(entry: Entry) -> AnyState:
     return cast(AnyState, entry.signals[State.signal])
 
 
-class Reading(NamedTuple):
-    entry: Entry
-    previous: Entry | None
-    # The steps before it.
-    position: int
-    # What is on air for it: itself, or the present that an operator's fix has made of it.
-    shown: Entry
+class Reading:
+    """`position` counts the steps before `entry`. `shown` is what is on air for it: itself, or the
+    present that a status or an operator's fix has made of it."""
 
-    @property
-    def state(self) -> AnyState:
-        return state_of(self.shown)
+    __slots__ = ("chances", "entry", "kind", "position", "previous", "shown", "state")
 
-    @property
-    def chances(self) -> WinProbability:
-        return cast(WinProbability, self.shown.signals[WinProbability.signal])
-
-    @property
-    def kind(self) -> str | None:
-        return state_of(self.entry).kind
+    def __init__(self, entry: Entry, previous: Entry | None, position: int, shown: Entry) -> None:
+        self.entry, self.previous, self.position, self.shown = entry, previous, position, shown
+        signals: dict[str, Any] = shown.signals
+        self.state: AnyState = signals[State.signal]
+        self.chances: WinProbability = signals[WinProbability.signal]
+        self.kind: str | None = self.state.kind if shown is entry else state_of(entry).kind
 
     def signal(self, name: str) -> Any:
         """The play's own, or None."""
@@ -55,6 +49,12 @@ class Reading(NamedTuple):
         return not _DOUBTS.isdisjoint(self.state.flags)
 
     @property
+    def is_worth_doubted(self) -> bool:
+        """A football play states its own snap, so points missed before it do not count to it."""
+        excused = ("score_jumped",) if isinstance(self.state, State) else ()
+        return any(flag in _DOUBTS and flag not in excused for flag in self.state.flags)
+
+    @property
     def is_estimated(self) -> bool:
         return not _ESTIMATED.isdisjoint(self.state.flags)
 
@@ -64,17 +64,14 @@ class Reading(NamedTuple):
 
     @property
     def has_clock(self) -> bool:
-        state = self.state
-        in_rounds = isinstance(state, State) and state.overtime and state.clock_s is None
-        return not in_rounds and state.clock_s is not None
+        return self.state.clock_s is not None
 
     @property
     def home_points(self) -> int:
         """Scored on the play, less the away side's."""
-        now, was = state_of(self.entry), state_of(self.previous) if self.previous else None
-        if was is None or not _DOUBTS.isdisjoint(now.flags):
-            return 0
-        return now.home_score - was.home_score - now.away_score + was.away_score
+        step = self.entry.step
+        points: int = step.after.lead("home") - step.before.lead("home")
+        return points
 
     def is_only_the_clock(self, team: Side) -> bool:
         """The clock has jumped, and the play itself did little for `team`."""
@@ -93,3 +90,30 @@ class Reading(NamedTuple):
         if self.has_clock and gap_s:
             return gap_s
         return max(gap_s, _UNTIMED_PLAY_S * abs(self.position - position))
+
+
+def last_play(timeline: Timeline) -> Reading | None:
+    entries, present = timeline.entries, timeline.present
+    if not (entries and present):
+        return None
+    fixed = () if present is entries[-1] else state_of(present).fixed
+    adjusts = ("score" in fixed or "timeouts" in fixed) and "situation" not in fixed
+    previous = entries[-2] if len(entries) > 1 else None
+    return Reading(entries[-1], previous, len(entries) - 1, present if adjusts else entries[-1])
+
+
+def present_reading(present: Entry, last: Reading | None) -> Reading:
+    """The present, as the outcome of the last play unless the game has moved on without one."""
+    if last and last.shown is present:
+        return last
+    state = state_of(present)
+    if last and "situation" not in state.fixed and "plays_behind" not in state.flags:
+        return Reading(last.entry, last.previous, last.position, present)
+    return Reading(present, None, last.position if last else 0, present)
+
+
+def find_play(play: str, entries: Sequence[Entry]) -> Reading | None:
+    for index, entry in enumerate(entries):
+        if entry.play == play:
+            return Reading(entry, entries[index - 1] if index else None, index, entry)
+    return None

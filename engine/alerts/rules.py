@@ -45,7 +45,8 @@ class PuntRule(Rule, frozen=True):
 
 
 class DecisionRule(Rule, frozen=True):
-    edge: Amount
+    edge: Chance
+    last_tackle_points: Amount
     quiet_from_chance: Chance
 
 

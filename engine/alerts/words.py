@@ -2,10 +2,11 @@
 
 from engine.alerts.reading import Reading, state_of
 from engine.captions import percent, period_clock, rugby_clock
+from engine.college_overtime import round_number
 from engine.events import Side, opponent
 from engine.rugby.updates import AnyState, RugbyState
-from engine.rules import PERIOD_S, REGULATION_PERIODS
-from engine.state import TOUCHDOWN_POINTS
+from engine.rules import REGULATION_PERIODS
+from engine.state import TOUCHDOWN_POINTS, Step
 from engine.updates import ExTrySet, State
 
 _SAFETY_POINTS = 2
@@ -45,21 +46,23 @@ def score(state: AnyState) -> str:
     return f"{name(state, 'away')} {state.away_score}, {name(state, 'home')} {state.home_score}"
 
 
-def clock(at: Reading) -> str:
+def clock(at: Reading, at_snap: bool) -> str:
+    """A play can end a college overtime, so the round `at_snap` may not be the one after it."""
     state = at.state
     if state.period is None:
         return "Clock unknown"
     if isinstance(state, RugbyState):
         # A rugby league clock often counts up.
         return plain(rugby_clock(state.period, state.clock_s)) + " left" * at.has_clock
-    period = period_clock(state.period, None, state.overtime or 1)
+    overtime = state.overtime or 1
+    if at_snap and not at.has_clock:
+        overtime = min(overtime, round_number(max(at.entry.step.before.overtime_possession, 1)))
     if not at.is_estimated:
-        return plain(period_clock(state.period, state.clock_s, state.overtime or 1))
+        return plain(period_clock(state.period, state.clock_s, overtime))
     if state.period > REGULATION_PERIODS:
-        return period
+        return period_clock(state.period, None, overtime)
     # The feed's own clock is stuck, or missing.
-    minutes, seconds = divmod(int(state.period * PERIOD_S - at.entry.elapsed_s), 60)
-    return f"{period} about {minutes}:{seconds:02d}"
+    return plain(period_clock(state.period, at.entry.step.after.clock_s)).replace(" ", " about ")
 
 
 def change(before: float, after: float) -> str:
@@ -82,22 +85,28 @@ def _football_play(at: Reading, state: State) -> str:
         return f"a touchdown by {defenders} from {_GIVEN_AWAY.get(kind, 'a turnover')}"
     if points == -_SAFETY_POINTS and not is_try:
         return f"a safety against {attackers}"
-    if kind in _KICKS and points < TOUCHDOWN_POINTS and (points or is_try or not kept):
+    if (
+        kind in _KICKS
+        and points < TOUCHDOWN_POINTS
+        and (points or is_try or not kept or state.phase != "scrimmage")
+    ):
         return f"{_a('failed ' * (points <= 0) + _KICKS[kind])} by {attackers}"
     if kind in ("run", "pass"):
-        return _snap(at, state, by, points >= TOUCHDOWN_POINTS, kept)
+        return _snap(at.entry.step, state, by, points >= TOUCHDOWN_POINTS, kept)
     if points >= TOUCHDOWN_POINTS:
         return f"a {'kickoff return for a ' * (kind == 'kickoff')}touchdown by {attackers}"
     if kind == "kickoff":
         return f"a kickoff to {attackers}" if kept else f"a kickoff recovered by {defenders}"
     if kind == "punt":
+        kept = kept and state.phase == "scrimmage"
         return f"a punt on which {attackers} kept the ball" if kept else f"a punt by {attackers}"
     return "a penalty" if kind == "penalty" else f"a play by {attackers}"
 
 
-def _snap(at: Reading, state: State, by: Side, scored: bool, kept: bool) -> str:
-    was = state_of(at.previous) if at.previous else None
-    down = was.down if isinstance(was, State) and was.possession == by else None
+def _snap(step: Step, state: State, by: Side, scored: bool, kept: bool) -> str:
+    down = step.before.ball.down * step.before.ball.known
+    if step.play and step.play.turnover and not scored and (not kept or state.phase != "scrimmage"):
+        return f"a turnover by {name(state, by)}"
     if not (kept or scored) and state.phase == "scrimmage":
         return f"a {'failed fourth down' if down == 4 else 'turnover'} by {name(state, by)}"
     what = f"{'touchdown ' * scored}{state.kind}"
@@ -105,7 +114,7 @@ def _snap(at: Reading, state: State, by: Side, scored: bool, kept: bool) -> str:
         what = f"{state.yards}-yard {what}"
     elif state.yards is not None and not scored:
         what = f"{-state.yards}-yard loss" if state.yards else f"{what} for no gain"
-    on_down = {3: " on third down", 4: " on fourth down"}.get(down or 0, "")
+    on_down = {3: " on third down", 4: " on fourth down"}.get(down, "")
     return f"{_a(what)} by {name(state, by)}{on_down}"
 
 

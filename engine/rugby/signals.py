@@ -38,6 +38,7 @@ def rugby_entries(steps: Sequence[tuple[MatchStep, MatchSetup]], models: Models)
             step.after.elapsed_s,
             home_points_added,
             tally_after=partial(tally_after, step, scored.averages, trained_on),
+            step=step,
         )
 
 

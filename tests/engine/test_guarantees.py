@@ -2,16 +2,13 @@
 
 import random
 
-import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from engine.events import Deletion, GameStatus, Play, Situation
-from engine.runs import Header
-from engine.wire import encode
-from tests.games import KEY, PLAY_SIGNALS, Subscriber, final, info, super_bowl, timeline, value_of
+from tests.games import PLAY_SIGNALS, Subscriber, final, info, super_bowl, timeline, value_of
 
 seeds = st.integers(0, 2**32)
 
@@ -77,10 +74,7 @@ def test_batch_cuts_and_restarts_do_not_change_the_stream(models, seed):
     for batch in in_batches(events, rng):
         stream += subscriber.send(*batch)
         if rng.random() < 0.3:
-            header = msgspec.json.decode(encode(subscriber.header), type=Header)
-            facts = list(subscriber.engine.facts(KEY).values())
-            subscriber.engine.forget(KEY)
-            subscriber.engine.restore(KEY, header, rng.sample(facts, len(facts)))
+            subscriber.restart(rng)
     whole = Subscriber(models, events)
     assert stream == whole.stream
     assert subscriber.latest == whole.latest

@@ -1,5 +1,6 @@
 """Seeking, faults and downloads, as a user types them."""
 
+import json
 import os
 import re
 import threading
@@ -51,3 +52,12 @@ def test_seeking_counts_college_overtimes_that_are_all_numbered_five(data):
     on_air = [u for u in updates if u["signal"] == "state" and u["current"]]
     assert len(on_air) > 5
     assert {state["overtime"] for state in on_air} == {3}
+
+
+def test_a_recorded_fix_replays_like_any_event(tmp_path):
+    lines = gainline("convert", *SAMPLE).stdout.splitlines()
+    plays = [json.loads(line) for line in lines if "gainline/feed/" in line][:30]
+    fix = {"type": "fix", "what": "score", "home_score": 9, "away_score": 2, "revision": 1}
+    plays.insert(20, {"topic": plays[0]["topic"], "payload": fix})
+    (tmp_path / "recording").write_text("\n".join(map(json.dumps, plays)))
+    assert "NE 2, ATL 9" in gainline("replay", tmp_path, "--from", "Q1 5:00", "--faults").stdout
