@@ -16,7 +16,7 @@ from replay.tracking import TrackedPlay, read_tracking
 from streams.documents import GameDocument
 
 SAMPLES_WORD = Path("samples")
-_BUILT_IN = {
+BUILT_IN = {
     SAMPLES_WORD: sample_scripts,
     Path("nrl-sample"): rugby_sample_scripts,
     Path("nrl-season"): rugby_season_scripts,
@@ -56,8 +56,8 @@ def read_scripts(
     tracking_tables: list[Table] = []
     listed: dict[GameKey, Listing] = {}
     for path in dict.fromkeys((*paths, *tracking_paths)):
-        if path in _BUILT_IN and not path.is_file():
-            scripts += [s for s in _BUILT_IN[path]() if not games or s.games[0].game in games]
+        if path in BUILT_IN and not path.is_file():
+            scripts += [s for s in BUILT_IN[path]() if not games or s.games[0].game in games]
             continue
         only = (games_of or {}).get(path)
         for member, contents in read_path(path, games, report, tracking=path in tracking_paths):

@@ -93,8 +93,8 @@ def read_skripnikov(table: Table, report: Report) -> pl.DataFrame:
     days = days_of(own_first["date"], table.path, report)
     named = identified(own_first.with_columns(day=days, neutral=neutral), "cfb", table.path)
     # A row is first read as if its Team were at home, and then turned round if it was not.
-    hosts = pl.when("neutral").then(pl.col("home_key") < pl.col("away_key"))
-    hosts = hosts.otherwise(pl.col("homefield").ne_missing("@"))
+    by_name = pl.when("neutral").then(pl.col("home_key") < pl.col("away_key"))
+    hosts = by_name.otherwise(pl.col("homefield").ne_missing("@"))
     sides = turned(named.with_columns(hosts=hosts), ~pl.col("hosts")).drop(_ABOUT[2:], "row")
     of_defences, game = _is_of_defences(table), ["day", "home_key", "away_key"]
     home, away = (

@@ -17,7 +17,7 @@ from replay.results.plays import read_games
 from replay.results.schedules import is_schedule, read_schedule
 from replay.results.skripnikov import is_skripnikov, read_skripnikov
 from replay.script import Script
-from replay.sources import RUGBY_SAMPLE_WORD, SAMPLES_WORD, read_scripts
+from replay.sources import BUILT_IN
 from replay.tables import Table
 
 
@@ -53,8 +53,8 @@ def read_results(
 
 
 def _contents(path: Path, report: Report) -> Iterator[tuple[Path, Contents]]:
-    if path in (SAMPLES_WORD, RUGBY_SAMPLE_WORD) and not path.is_file():
-        return ((path, script) for script in read_scripts([path], [], [], report))
+    if path in BUILT_IN and not path.is_file():
+        return ((path, script) for script in BUILT_IN[path]())
     return read_path(path, (), report, any_table=True)
 
 
