@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import msgspec
@@ -9,7 +11,7 @@ from msgspec.structs import replace
 
 from engine.events import Side
 from engine.rugby.events import RugbyKind, RugbyPlay
-from engine.rugby.rules import period_length_s
+from engine.rugby.rules import elapsed_s, period_length_s
 from models.rugby.scenes import GOAL_POINTS, TRY_POINTS
 from replay.files import InputError, Report
 
@@ -21,7 +23,7 @@ _MOST_POINTS_IMPLIED = 12
 def clocks_left_s(
     times: Sequence[str | None], periods: Sequence[int | None], report: Report
 ) -> list[float | None]:
-    """From the time played in each period.
+    """From the time played, in each period or in the match.
 
     A spreadsheet saves 38:24 as 38:24:00 if it takes it for hours, and as 00:38:24 if not.
     """
@@ -32,17 +34,25 @@ def clocks_left_s(
             raise InputError(problem)
         report(problem)
     has_hours = any(each and each[3] not in (None, "00") for each in found)
-    clocks_s: list[float | None] = []
-    for each, period in zip(found, periods, strict=True):
-        if each is None or period is None:
-            clocks_s.append(None)
-            continue
-        first, second, third = (int(part or 0) for part in each.groups())
-        played_s = (
-            60 * second + third if has_hours and each[3] and not first else 60 * first + second
-        )
-        clocks_s.append(max(period_length_s(period) - played_s, 0))
-    return clocks_s
+    played: dict[int, dict[int, int]] = {}
+    for row, (each, period) in enumerate(zip(found, periods, strict=True)):
+        if each and period:
+            first, second, third = (int(part or 0) for part in each.groups())
+            is_hours = has_hours and each[3] and first <= 1
+            played_s = 3600 * first + 60 * second + third if is_hours else 60 * first + second
+            played.setdefault(period, {})[row] = played_s
+    clocks_s: dict[int, float] = {}
+    for period, times_s in played.items():
+        steps_s = [later - earlier for earlier, later in pairwise(times_s.values())]
+        if sum(step_s < 0 for step_s in steps_s) > max(len(steps_s) // 2, 1):
+            raise InputError("its times count down: give the time played, or seconds in `clock_s`")
+        start_s = elapsed_s(period, period_length_s(period))
+        start_s *= median(times_s.values()) > start_s
+        for row, played_s in times_s.items():
+            clocks_s[row] = min(
+                max(start_s + period_length_s(period) - played_s, 0), period_length_s(period)
+            )
+    return [clocks_s.get(row) for row in range(len(times))]
 
 
 def checked_play(fields: dict[str, Any], row: int, report: Report) -> RugbyPlay | None:

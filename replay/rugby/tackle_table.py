@@ -9,14 +9,15 @@ import polars as pl
 from engine.events import GameInfo
 from engine.rugby.events import RugbyPlay
 from engine.wire import GameKey
+from models.ratings.days import date_of
 from models.rugby.clubs import club
 from replay.cells import ColumnType
-from replay.files import Report
+from replay.files import InputError, Report
 from replay.game_table import GameTable, usual_value
+from replay.results.dates import days_of
 from replay.rugby.tackle_rows import checked_play, clocks_left_s, with_implied_plays
 from replay.tables import Table
 from streams.documents import MatchDocument
-from streams.game_dates import first_date
 
 _REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game", "team"), str),
@@ -48,26 +49,37 @@ class TackleTable(GameTable[MatchDocument]):
         frame = table.select(_COLUMNS, report).with_columns(
             game_id=pl.col("game").forward_fill().backward_fill(), order="row"
         )
+        try:
+            frame = frame.with_columns(day=days_of(frame["date"], table.path, report))
+        except InputError as error:
+            # The date only chooses the ratings, so the matches are still of use.
+            report(f"{error}. The dates are ignored")
+            frame = frame.with_columns(day=None)
         super().__init__(table.path, frame, report)
 
     def _read(self, key: GameKey, records: list[Any], report: Report) -> MatchDocument:
         about = {name: usual_value(records, name) for name in _OF_THE_MATCH}
-        about["date"] = first_date(written := usual_value(records, "date"))
-        if written and not about["date"]:
-            report(f"the date {written[:20]!r} is ignored: write it as YYYY-MM-DD")
+        day = usual_value(records, "day")
+        about["date"] = None if day is None else date_of(day)
         given = {name: value for name, value in about.items() if value is not None}
         unnamed = {"revision": 0, "home_team": "Home", "away_team": "Away"}
         info = msgspec.convert(unnamed | given, GameInfo)
-        sides = {club(info.home_team): "home", club(info.away_team): "away"}
+        sides = {club(info.home_team).lower(): "home", club(info.away_team).lower(): "away"}
         sides |= {"home": "home", "away": "away"}
         clocks_s = clocks_left_s([r.time for r in records], [r.period for r in records], report)
         plays: list[RugbyPlay] = []
         for number, (record, clock_s) in enumerate(zip(records, clocks_s, strict=True), 1):
+            if record.team and club(record.team).lower() not in sides:
+                clubs = f"{info.home_team}, {info.away_team}, home or away"
+                report(
+                    f"row {record.row} is left out: its team {record.team[:40]!r} is not {clubs}"
+                )
+                continue
             fields = {name: getattr(record, name) for name in _OF_THE_PLAY} | {
                 "id": record.id or str(number),
                 "kind": re.sub(r"[\s-]+", "_", (record.kind or "tackle").lower()),
                 "clock_s": clock_s if record.clock_s is None else record.clock_s,
-                "team": record.team and sides.get(club(record.team), record.team),
+                "team": record.team and sides[club(record.team).lower()],
                 "simulated": bool(record.simulated),
             }
             plays += filter(None, [checked_play(fields, record.row, report)])

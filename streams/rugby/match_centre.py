@@ -161,7 +161,12 @@ def _incidents(
     last_try: Incident | None = None
     for entry in entries:
         title = entry.title.lower()
-        known = _PLAYS.get("sendoff" if title == "sent off" else entry.type.lower())
+        letters = "".join(filter(str.isalpha, entry.type.lower()))
+        known = _PLAYS.get("sendoff" if title == "sent off" else letters)
+        if known is None and (entry.home_score or 0) + (entry.away_score or 0) > sum(
+            score.values()
+        ):
+            report(f"a score is left out: its type {entry.type[:40]!r} is unknown")
         # A report and a return from the bin are listed under the type of what led to them.
         if known is None or title == "on report" or "return" in title:
             continue

@@ -99,6 +99,34 @@ def test_the_documented_table_gives_every_signal(models, tmp_path):
     assert subscriber.latest["form"]["home"]["value_over_average"] > 50
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("4:10", "4:19", "24:28"),
+        ("44:10", "44:19", "64:28"),
+        ("44:10:00", "44:19:00", "64:28:00"),
+        ("00:44:10", "00:44:19", "01:04:28"),
+    ],
+)
+def test_a_second_halfs_times_may_run_on_from_the_first(tmp_path, times):
+    rows = [f"r1,2025,13/05/2025,2,{time},HOME,,30,0,0" for time in times]
+    header = "game,season,date,period,time,team,tackle,x,home_score,away_score"
+    [match] = read(saved(tmp_path, "\n".join([header, *rows])))
+    assert [play.clock_s for play in match.plays] == [2150, 2141, 932]
+    assert match.info.date == "2025-05-13"
+    problems = []
+    assert read(saved(tmp_path, "\n".join([header, *rows[::-1]])), problems) == [None]
+    assert "count down" in problems[0]
+
+
+def test_a_score_of_an_unknown_type_is_reported(tmp_path):
+    problems = []
+    unknown = b'"type": "Touchdown", "homeScore": 4'
+    [match] = read(saved(tmp_path, match_centre().replace(b'"type": "Try"', unknown, 1)), problems)
+    assert "'Touchdown' is unknown" in problems[0]
+    assert final(match) == ("final", 8, 5)
+
+
 def test_a_table_names_what_is_wrong_with_it(tmp_path):
     problems = []
     [match] = read(saved(tmp_path, documented_table().replace(",88,", ",880,")), problems)
