@@ -15,10 +15,13 @@ from models.rugby.scenes import CONVERSION_RATE, GOAL_POINTS, TRY_POINTS, Contes
 
 Floats = NDArray[np.float64]
 
+# In `NEXT_SCORES`: a try, a goal and a field goal; the same against; and none.
+_FIRST_OF_EACH_WORTH = np.flatnonzero(np.diff(NEXT_SCORE_POINTS, prepend=0))
+
 
 def shifted(changes: Floats, points: int) -> Floats:
     # What would wrap around is a swing of 90 points, whose chance rounds to nothing.
-    return np.roll(changes, points, axis=1)
+    return np.concatenate([changes[:, -points:], changes[:, :-points]], axis=1)
 
 
 def with_conversion(changes: Floats, kicker: NDArray[Any]) -> Floats:
@@ -33,15 +36,19 @@ def after_next_score(
     next_scores: Floats, attacker: Floats, converts: Floats, if_scored: Floats, if_not: Floats
 ) -> Floats:
     """The next score, and then the rest of the match. `attacker` is 1 for home and -1 for away."""
+    by_points = np.add.reduceat(next_scores, _FIRST_OF_EACH_WORTH, axis=1)
+    own, against = by_points[:, :3], by_points[:, 3:6]
+    home_attacks, goal = attacker[:, None] > 0, CONVERSION_RATE * converts
     changes: Floats = next_scores[:, -1:] * if_not
-    for points in (TRY_POINTS, GOAL_POINTS, 1):
-        own = next_scores[:, points == NEXT_SCORE_POINTS].sum(axis=1)
-        against = next_scores[:, -points == NEXT_SCORE_POINTS].sum(axis=1)
-        for side in (1, -1):
-            then = shifted(if_scored, side * points)
-            if points == TRY_POINTS:
-                then = with_conversion(then, side * converts)
-            changes = changes + np.where(attacker == side, own, against)[:, None] * then
+    for side, is_own in ((1, home_attacks), (-1, ~home_attacks)):
+        tries, goals, field_goals = np.where(is_own, own, against).T
+        for points, chance in (
+            (TRY_POINTS + GOAL_POINTS, tries * goal),
+            (TRY_POINTS, tries * (1 - goal)),
+            (GOAL_POINTS, goals),
+            (1, field_goals),
+        ):
+            changes += chance[:, None] * shifted(if_scored, side * points)
     return changes
 
 

@@ -133,11 +133,16 @@ class RugbyModel:
     def margin_changes(self, contests: Sequence[Contest]) -> tuple[Floats, Floats]:
         """The distribution over `MARGIN_CHANGES`, and the points that both sides have to come."""
         horizon_s = np.array([min(c.ball.clock_s, HORIZON_S) if c.ball else 0.0 for c in contests])
-        changes, points = self._played_out(contests, horizon_s)
-        if at := [index for index, each in enumerate(contests) if each.ball]:
+        at = [index for index, each in enumerate(contests) if each.ball]
+        with_ball, count = [contests[index] for index in at], len(contests)
+        # One call serves both cases: nobody scores within the horizon, or somebody does.
+        skipped_s = np.concatenate([horizon_s, horizon_s[at] / 2 + _RESTART_S])
+        changes, points = self._played_out([*contests, *with_ball], skipped_s)
+        if at:
             changes[at], points[at] = self._from_the_ball(
-                [contests[index] for index in at], horizon_s[at], changes[at], points[at]
+                with_ball, (changes[at], points[at]), (changes[count:], points[count:])
             )
+        changes, points = changes[:count], points[:count]
         kicker = np.array([each.match.converting for each in contests])
         golden_s = np.array([each.golden_point_s for each in contests], np.float64)
         golden_s = (golden_s - horizon_s * [each.sudden_death for each in contests]).clip(min=0)
@@ -149,14 +154,17 @@ class RugbyModel:
         return changes, points + np.abs(kicker) * CONVERSION_VALUE + golden_points
 
     def _from_the_ball(
-        self, contests: Sequence[Contest], horizon_s: Floats, if_not: Floats, points: Floats
+        self,
+        contests: Sequence[Contest],
+        unscored: tuple[Floats, Floats],
+        scored: tuple[Floats, Floats],
     ) -> tuple[Floats, Floats]:
         """The ball's place says who scores next, and the clock and the score say the rest."""
         # Only a level score is shown, for the field goal. Any other would let the network's
         # noise make a point more look worse.
         balls = [c.ball._replace(lead=None if c.ball.lead else 0) for c in contests if c.ball]
         next_scores = self._tackle_outputs(balls)[0]
-        if_scored, points_if_scored = self._played_out(contests, horizon_s / 2 + _RESTART_S)
+        (if_not, points), (if_scored, points_if_scored) = unscored, scored
         attacker, converts = np.array(
             [(1 if c.home_has_ball else -1, not c.sudden_death) for c in contests], np.float64
         ).T
