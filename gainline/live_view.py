@@ -29,7 +29,7 @@ from gainline import wording
 from gainline.rugby.summary import tackle_rows
 
 _LEVELS = "▁▂▃▄▅▆▇█"
-_CHART_WIDTH = 36
+_CHART_WIDTH, _ROW_WIDTH = 36, 60
 _MOST_PANELS = 4
 _football, _rugby = msgspec.json.Decoder(AnyUpdate), msgspec.json.Decoder(RugbyUpdate)
 
@@ -107,20 +107,22 @@ def _panel(board: _Board) -> RenderableType:
     home, away = wording.team(state, "home"), wording.team(state, "away")
     shown = f"{away} {wording.percent(chances.away)}  {home} {wording.percent(chances.home)}"
     rows = {
-        "Win": Text(f"{shown:<20}", "bold")
-        + Text(_chart(list(board.home_chances.values())), "cyan")
+        "Win": Text(f"{shown:<18}  ", "bold")
+        + Text(_chart(list(board.home_chances.values()), _ROW_WIDTH - len(shown)), "cyan")
     }
     if isinstance(line := board.latest.get(Scoreline.signal), Scoreline):
         scores = f"{away} {line.away_expected:.0f}  {home} {line.home_expected:.0f}"
         span = f"80% between {wording.lead(state, line.q10)} and {wording.lead(state, line.q90)}"
-        rows["Scoreline"] = Text(f"{scores:<20}{span if line.q10 < line.q90 else ''}")
+        if len(scores) + len(span) > _ROW_WIDTH:
+            span = f"80% between {line.q10:+d} and {line.q90:+d}, for home"
+        rows["Scoreline"] = Text(f"{scores:<18}  {span if line.q10 < line.q90 else ''}")
     if isinstance(state, RugbyState):
         rows |= {label: Text(text) for label, text in tackle_rows(state, board.latest).items()}
     else:
         rows |= _football_rows(board, state)
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="dim", width=11)
-    grid.add_column(no_wrap=True)
+    grid.add_column(no_wrap=True, max_width=_ROW_WIDTH + 2)
     for label, text in rows.items():
         grid.add_row(label, text)
     title = Text(wording.score(state), "bold") + Text(
@@ -161,8 +163,8 @@ def _punt_text(punt: ReturnRisk) -> str:
     return f"{wording.percent(punt.zero_or_loss)} chance of no gain on the return{label}"
 
 
-def _chart(home_chances: list[float]) -> str:
+def _chart(home_chances: list[float], room: int) -> str:
     """The whole game so far. Higher is better for the home side."""
-    count = min(len(home_chances), _CHART_WIDTH)
+    count = min(len(home_chances), _CHART_WIDTH, room)
     points = (home_chances[(i + 1) * len(home_chances) // count - 1] for i in range(count))
     return "".join(_LEVELS[min(int(chance * len(_LEVELS)), len(_LEVELS) - 1)] for chance in points)

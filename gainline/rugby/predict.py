@@ -92,3 +92,5 @@ def _print(signals: dict[str, Any]) -> None:
         print(f"Decision         {words.advice(signals['decision'])}")
     if chance.trained_on == "simulated":
         print(f"Note: {words.SIMULATED_NOTE}.")
+    elif signals["decision"].text and signals["decision"].trained_on == "simulated":
+        print("Note: the decision comes from simulated choices.")

@@ -45,11 +45,14 @@ def tackle_rows(state: RugbyState, latest: Mapping[str, Any]) -> dict[str, str]:
     in_set = "" if momentum.set is None else f"set {momentum.set:+.0%}, "
     leader = wording.team(state, "home" if momentum.match >= 0 else "away")
     rows = {
-        "exTrySet": f"{shown:<20}momentum: {in_set}{leader} +{abs(momentum.match):.1f}"
+        "exTrySet": f"{shown:<18}  momentum: {in_set}{leader} +{abs(momentum.match):.1f}"
         if state.phase != "over"
         else "-",
         "Next play": advice(decision) if decision.text else metres(gain),
     }
     simulated = ["this match"] * state.simulated
-    simulated += ["the sets behind these two rows"] * (chance.trained_on == "simulated")
+    if chance.trained_on == "simulated":
+        simulated.append("the sets behind these two rows")
+    elif decision.text and decision.trained_on == "simulated":
+        simulated.append("the choices behind the advice")
     return rows | ({"Simulated": ", and ".join(simulated)} if simulated else {})

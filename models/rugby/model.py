@@ -124,8 +124,13 @@ class RugbyModel:
             each.match._replace(clock_s=max(each.match.clock_s - gone_s, 0))
             for each, gone_s in zip(contests, skipped_s.tolist(), strict=True)
         ]
-        rows = match_rows(scenes, self.settings.match)
-        changes, points = self._match_network.run(["margin_change", "points"], {"rows": rows})
+        # Few matches are on neutral ground, too few to teach that it favours neither side.
+        neutral = [at for at, scene in enumerate(scenes) if not scene.venue]
+        rows = match_rows(scenes + [scenes[at].mirrored() for at in neutral], self.settings.match)
+        both, points = self._match_network.run(["margin_change", "points"], {"rows": rows})
+        changes, points = both[: len(scenes)], points[: len(scenes)]
+        if neutral:
+            changes[neutral] = (changes[neutral] + both[len(scenes) :, ::-1]) / 2
         sudden = np.array([[each.sudden_death] for each in contests])
         changes = np.where(sudden, MARGIN_CHANGES == 0, changes.astype(np.float64))
         return changes, np.where(sudden, 0.0, points.astype(np.float64))[:, 0]

@@ -34,6 +34,18 @@ class MatchScene(NamedTuple):
     # Seconds with a player more, less those with a player fewer, over the rest of the match.
     extra_player_s: float
 
+    def mirrored(self) -> "MatchScene":
+        """For the opponent."""
+        return self._replace(
+            team=self.opponent,
+            opponent=self.team,
+            lead=-self.lead,
+            venue=-self.venue,
+            prior=self.prior and -self.prior,
+            converting=-self.converting,
+            extra_player_s=-self.extra_player_s,
+        )
+
 
 class TackleScene(NamedTuple):
     """For `team`, which has the ball and runs towards x = 100."""

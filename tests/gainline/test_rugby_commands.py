@@ -8,9 +8,13 @@ import json
 import polars as pl
 import pytest
 import redis
+from rich.console import Console
 
 from gainline.cli import main
+from gainline.live_view import LiveView
+from replay.samples import sample_match
 from tests.espn_server import serving
+from tests.games import Subscriber
 from tests.rugby import REAL_TACKLES, WITH_TACKLES, champion_data, documented_table, rugby_site
 from tests.served import gainline, worker
 
@@ -56,6 +60,17 @@ def test_a_replay_labels_what_is_simulated_and_shares_a_table_with_football(run,
     assert plays["wp_home"].null_count() == 0
 
 
+def test_the_live_view_fits_long_names_and_labels_what_is_simulated(models):
+    view, match, console = LiveView(), sample_match(), Console(width=80, record=True)
+    for update in Subscriber(models, match.events()[:40], match.key).stream:
+        view.take(json.dumps(update).encode())
+    console.print(view)
+    panel = console.export_text()
+    assert "Simulated   this match, and the sets" in panel
+    assert "exTrySet    Sim " in panel
+    assert "…" not in panel
+
+
 def test_predict_gives_the_same_for_one_situation_and_for_a_table(run, tmp_path):
     one = json.loads(run("predict", "--tackle", 5, "--x", 85, "--clock", "25:00", "--json"))
     (tmp_path / "rows.csv").write_text(
@@ -75,7 +90,7 @@ def test_evaluate_scores_eighty_minutes_of_a_match(run, tmp_path):
     scores = json.loads(run("evaluate", tmp_path / "match.json", "--json"))["leagues"]["nrl"]
     assert scores["win_probability"]["all"]["rows"] == scores["without_prior"]["all"]["rows"] == 80
     assert scores["win_probability"]["all"]["log_loss"] < scores["without_prior"]["all"]["log_loss"]
-    assert "With no prior" in run("evaluate", tmp_path / "match.json")
+    assert "IN SAMPLE" in run("evaluate", tmp_path / "match.json")
 
 
 def test_the_season_views_add_up_and_are_drawn(run, tmp_path):

@@ -42,7 +42,7 @@ def test_ex_try_set_rises_up_the_field_and_falls_with_each_tackle(models):
 def test_even_sides_on_neutral_ground_are_even(models):
     even = [{"neutral_site": True, "spread": 0}, {"neutral_site": True}]
     home, away = (published(models, "win_probability", side, even) for side in ("home", "away"))
-    assert home == pytest.approx(away, abs=0.015)
+    assert home == pytest.approx(away, abs=0.0002)
 
 
 def test_two_scores_behind_with_a_minute_left_is_all_but_lost(models):

@@ -34,6 +34,14 @@ def test_dvoa_ranks_planted_strengths(models):
     assert planted.dvoa_correlation(matches, strengths, models.rugby) > 0.9
 
 
+def test_the_shipped_card_holds_scores_from_seasons_that_its_fit_had_not_seen(models):
+    scores = models.rugby.card.scores
+    assert (max(scores["trained_on_seasons"]), scores["seasons"]) == (2023, [2024, 2025])
+    assert scores["win_probability"]["all"]["log_loss"] <= 0.450
+    assert scores["without_prior"]["all"]["log_loss"] <= 0.463
+    assert 0.77 <= scores["margin_interval"]["all"]["covers"] <= 0.83
+
+
 def test_the_real_carries_fall_across_their_forecasts(models, data):
     [match] = read_matches([data / REAL_TACKLES])
     scores = evaluate_matches([match], models).scores

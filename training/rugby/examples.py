@@ -62,17 +62,7 @@ def match_examples(match: Match, prior: float | None) -> Iterator[MatchExample]:
 
 def mirrored(example: MatchExample) -> MatchExample:
     """The same minute from the other side."""
-    scene = example.scene
-    scene = scene._replace(
-        team=scene.opponent,
-        opponent=scene.team,
-        lead=-scene.lead,
-        venue=-scene.venue,
-        prior=scene.prior and -scene.prior,
-        converting=-scene.converting,
-        extra_player_s=-scene.extra_player_s,
-    )
-    return MatchExample(scene, example.other_points, example.own_points)
+    return MatchExample(example.scene.mirrored(), example.other_points, example.own_points)
 
 
 def tackle_examples(match: Match) -> Iterator[TackleExample]:
