@@ -1,7 +1,6 @@
 """Raw weights, which ship so that another fit can start from them: college's from the NFL's."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 from models.artifacts import SHIPPED, Artifact, load_artifact, pack_arrays
 from models.football import NAME_OF_LEAGUE
@@ -30,5 +29,8 @@ def unpacked_weights(artifact: Artifact, file_name: str) -> dict[str, Weights]:
     networks: dict[str, Weights] = {}
     for key, values in artifact.arrays(file_name).items():
         *path, part = key.split(".")
-        reduce(lambda outer, name: outer.setdefault(name, {}), path, networks)[part] = values
+        layer: Weights = networks
+        for name in path:
+            layer = layer.setdefault(name, {})
+        layer[part] = values
     return networks
