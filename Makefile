@@ -4,13 +4,21 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --no-cache-dir --disable-pip-version-check
 export PATH := $(PATH):$(CURDIR)/.servers/env/bin:$(CURDIR)/.servers/env/sbin
 
-.PHONY: demo test lint schemas servers local-servers
+.PHONY: demo test bench lint schemas servers local-servers
 
 demo: .venv/base local-servers
 	@$(BIN)/gainline demo $(ARGS)
 
 test: .venv/dev local-servers
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal $(ARGS)
+
+# A season to fit the peer on, one to race on, and tracking frames.
+DATA ?= ../shared/data
+BENCH_FILES ?= $(DATA)/nfl/pbp/pbp_2022.parquet $(DATA)/nfl/pbp/pbp_2023.parquet \
+	$(DATA)/punts/bdb2022/tracking2020_punts.parquet
+
+bench: .venv/bench local-servers
+	$(BIN)/python -m benchmarks.race $(BENCH_FILES) $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check
@@ -36,6 +44,6 @@ $(BIN)/python:
 	$(PIP) -c constraints.txt -e .
 	@touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) -c constraints.txt -e '.[dev]'
+.venv/dev .venv/bench: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) -c constraints.txt -e '.[$(@F)]'
 	@touch $@ .venv/base

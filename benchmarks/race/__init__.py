@@ -1,0 +1,1 @@
+"""Gainline against the usual stack. `make bench` runs it."""
