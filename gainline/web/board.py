@@ -73,7 +73,7 @@ class _Outcome(NamedTuple):
 
 class Raised(NamedTuple):
     number: int
-    at_s: float
+    expires_s: float
     is_over: bool
     kept: Kept
 
@@ -207,11 +207,14 @@ class Board:
 
     def _take_alert(self, head: _Envelope, kept: Kept) -> None:
         before = self.alerts.get(str(head.id))
-        at_s = head.times.published_s if head.current else before.at_s if before else 0
+        # A correction does not make an alert last longer.
+        expires_s = head.times.published_s + head.ttl_s
+        if not head.current:
+            expires_s = before.expires_s if before else 0
         number = before.number if before else len(self.alerts) + 1
-        shown = {"number": number, "expires_s": at_s + head.ttl_s}
+        shown = {"number": number, "expires_s": expires_s}
         kept = kept._replace(shown=msgspec.json.encode(shown))
-        self.alerts[str(head.id)] = Raised(number, at_s, head.withdrawn or head.ended, kept)
+        self.alerts[str(head.id)] = Raised(number, expires_s, head.withdrawn or head.ended, kept)
         self._keep((head.signal, head.id), kept)
 
     def _keep(self, name: tuple[str, Any], kept: Kept) -> None:
