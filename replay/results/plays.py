@@ -6,7 +6,16 @@ from typing import Any
 
 import polars as pl
 
-from engine.events import MARKER_KINDS, FeedEvent, GameInfo, GameStatus, Play, Side, opponent
+from engine.events import (
+    MARKER_KINDS,
+    FeedEvent,
+    GameInfo,
+    GameStatus,
+    LogRow,
+    Play,
+    Side,
+    opponent,
+)
 from engine.form import FootballTally, taken_by, tally_after
 from engine.play_log import PlayLog
 from engine.state import TOUCHDOWN_POINTS, Step
@@ -29,7 +38,7 @@ def read_games(
     games: Iterable[tuple[GameKey, Sequence[FeedEvent]]], box_scores: bool, report: Report
 ) -> pl.DataFrame:
     """Each game's facts, without the revisions that were superseded."""
-    rows = []
+    rows, unfinished = [], []
     for key, facts in games:
         info = next((fact for fact in facts if isinstance(fact, GameInfo)), None)
         if info is None:
@@ -38,6 +47,11 @@ def read_games(
             report(f"game {key.game} is left out: it is simulated")
         elif not info.preseason:
             rows.append(_about(key.league, info) | _outcome(key.league, facts, box_scores))
+            if "home_score" not in rows[-1] and any(isinstance(fact, LogRow) for fact in facts):
+                unfinished.append(key.game)
+    if unfinished:
+        more = f" and {len(unfinished) - 1:,} more" * (len(unfinished) > 1)
+        report(f"left out for having plays but no final score: game {unfinished[0]}{more}")
     return with_rates(pl.DataFrame(rows, schema=_SCHEMA))
 
 

@@ -5,7 +5,7 @@ from models.ratings.days import day_of
 from replay.files import InputError
 from replay.messages import message_line
 from replay.results.sources import read_results
-from tests.games import KEY, final, info
+from tests.games import KEY, final, info, super_bowl
 
 HEADER = "date,home_team,away_team,home_score,away_score\n"
 CLEAN = HEADER + "2024-09-05,KC,BAL,27,20\n2024-09-15,KC,CIN,26,25\n"
@@ -113,6 +113,13 @@ def test_a_recording_gives_the_result_that_stood_at_its_end(read):
     events = [info(), final(7, 10, revision=2), final(7, 3, revision=1)]
     games = read(b"".join(message_line(KEY, event) for event in events).decode())
     assert games.select("home_score", "away_score").rows() == [(7, 10)]
+
+
+def test_a_game_whose_plays_stop_short_is_named(read, problems):
+    events = [info(), *super_bowl().plays[:5]]
+    games = read(b"".join(message_line(KEY, event) for event in events).decode())
+    assert games["home_score"].to_list() == [None]
+    assert problems == ["left out for having plays but no final score: game game"]
 
 
 def test_plays_add_up_to_the_box_score(data, season_2017, tmp_path):
