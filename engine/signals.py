@@ -9,6 +9,7 @@ from engine.form import rated_side
 from engine.overtime import overtime_number
 from engine.punt_forecast import risks_before_kick
 from engine.rules import REGULATION_PERIODS, Rules
+from engine.run_forecast import run_forecast
 from engine.scoring import Outlook, ScoredStep
 from engine.state import TOUCHDOWN_POINTS, GameState, Step
 from engine.updates import (
@@ -18,7 +19,6 @@ from engine.updates import (
     Form,
     Gain,
     Momentum,
-    RunForecast,
     Scoreline,
     State,
     Update,
@@ -56,7 +56,7 @@ def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
             ex_try_set,
             Momentum(**at, team=ex_try_set.team, set=_set_momentum(scored, football), match=0.0),
             _gain(scored, at),
-            _run_forecast(step.after, at, models),
+            run_forecast(step, scored.setup, models.runs, **at),
             _form(scored, at),
             *risks_before_kick(step.after, scored.setup, models.punt, **at),
             _decision(scored, at),
@@ -246,14 +246,6 @@ def _gain(scored: ScoredStep, at: Moment) -> Gain:
         gain.last_yards = play.yards
         gain.last_percentile = rounded(at_snap.percentile, 1) if at_snap else None
     return gain
-
-
-def _run_forecast(state: GameState, at: Moment, models: Models) -> RunForecast:
-    ball = state.ball
-    if ball.stage != "scrimmage" or not ball.known:
-        return RunForecast(**at)
-    run = models.runs.forecast(ball.down, ball.distance, ball.yards_to_goal)
-    return RunForecast(**at, team=ball.attacker, **run._asdict())
 
 
 def _form(scored: ScoredStep, at: Moment) -> Form:

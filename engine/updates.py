@@ -145,10 +145,13 @@ class Gain(YardsForecast, kw_only=True, tag="gain"):
 
 
 class RunForecast(YardsForecast, kw_only=True, tag="run_forecast"):
-    """Yards on the next play if it is a designed run."""
+    """Yards on the next play if it is a designed run, and how the last play ranked as a run."""
 
     ten_or_more: float | None = None
     touchdown: float | None = None
+    fitted_to: Literal["team", "league"] | None = None
+    last_yards: int | None = None
+    last_percentile: float | None = None
 
 
 class SideForm(Struct, frozen=True, gc=False):

@@ -56,7 +56,10 @@ _COLUMNS: dict[str, dict[str, tuple[str, pl.DataType]]] = {
         "gain", _same(_NUMBER, "mean", "loss", "first_down", "last_percentile") | _QUANTILES
     ),
     "run_forecast": _prefixed(
-        "run", _same(_NUMBER, "mean", "loss", "first_down", "ten_or_more", "touchdown") | _QUANTILES
+        "run",
+        _same(_NUMBER, "mean", "loss", "first_down", "ten_or_more", "touchdown")
+        | _QUANTILES
+        | _same(_NUMBER, "last_percentile"),
     ),
     "form": {
         f"{side}_{name}": (f"{side}.{name}", _WHOLE if name == "points_off_turnovers" else _NUMBER)

@@ -1,33 +1,35 @@
-"""The run paper's skew-t forecast for every down, distance and yard line, as a lookup."""
+"""The run forecast for every down, distance and yard line: the league's, or one team's."""
 
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.artifacts import Artifact
+from models.run_curves import LONGEST_DISTANCE, NO_SHIFT, RunCurve, RunCurves, RunForecast
+from models.run_paper import PAPER_COEFFICIENTS
+from models.skew_t import Floats, SkewTable, integrated_cdf
+from models.team_names import keys_in_feed
 
 TABLES_FILE = "runs.npz"
+FORMAT = 2
 # From a safety at one goal line to a touchdown at the other.
 RUN_YARDS = np.arange(-99, 100)
-# The paper's runs had at most 40 yards to go; its straight lines are not carried past that.
-LONGEST_DISTANCE = 40
 # Whole distributions are stored in this many equal shares.
 SHARES = 65535
-PARAMETER_NAMES = ("xi", "omega", "alpha", "nu")
+# A run is ranked on the curve of the forecast before it, and a correction asks for both again.
+_CURVES_KEPT = 2048
+_NAMES_KEPT = 256
+
+# What a team adds to xi, omega, alpha and nu.
+Shift = tuple[float, ...]
 
 
-class RunForecast(NamedTuple):
-    mean: float
-    loss: float
-    first_down: float
-    ten_or_more: float
-    touchdown: float
-    q10: int
-    q25: int
-    q50: int
-    q75: int
-    q90: int
+@lru_cache(_NAMES_KEPT)
+def club(code: str, full_name: str | None = None) -> str:
+    """One code for an NFL club, however it is spelt and wherever it has played."""
+    return next(iter(keys_in_feed("nfl", code, full_name)), "").upper()
 
 
 class RunModel:
@@ -35,14 +37,47 @@ class RunModel:
 
     def __init__(self, artifact: Artifact) -> None:
         self.card = artifact.card
-        self._artifact = artifact
-        tables = artifact.arrays(TABLES_FILE, "figures", "quantiles", "shares")
-        self._third_downs = tables["shares"][2].copy()
+        self.shifts: dict[tuple[str, int], Shift] = {}
+        if self.card.format == 1:
+            # It has the paper's league coefficients, and no teams.
+            names = "figures", "quantiles", "touchdown_mass", "shares"
+            tables = artifact.arrays(TABLES_FILE, *names)
+            self._third_downs = tables["shares"][2].copy()
+            self._paper = curves = _paper_curves(tables["touchdown_mass"])
+        else:
+            tables = artifact.arrays(TABLES_FILE)
+            self._third_downs = tables["third_downs"]
+            self._paper = _paper_curves(tables["paper_touchdown_mass"])
+            curves = RunCurves(
+                tables["coefficients"], tables["touchdown_mass"], SkewTable(tables).cdf
+            )
+            columns = (tables[name].tolist() for name in ("shift_teams", "shift_seasons", "shifts"))
+            for team, season, shift in zip(*columns, strict=True):
+                self.shifts[team, season] = tuple(shift)
         self._figures, self._quantiles = tables["figures"], tables["quantiles"]
+        self._curve = lru_cache(_CURVES_KEPT)(curves.curve)
 
-    def forecast(self, down: int, distance: int, yards_to_goal: int) -> RunForecast:
+    def shift_of(self, code: str, season: int, full_name: str | None = None) -> Shift | None:
+        """An NFL team's shifts for a season's games, which were fitted on earlier seasons."""
+        return self.shifts.get((club(code, full_name), season))
+
+    def forecast(
+        self, down: int, distance: int, yards_to_goal: int, shift: Shift | None = None
+    ) -> RunForecast:
+        if shift:
+            return self._curve(down, distance, yards_to_goal, shift).forecast(distance)
         cell = down - 1, distance - 1, yards_to_goal - 1
         return RunForecast(*self._figures[cell].tolist(), *self._quantiles[cell].tolist())
+
+    def curve(
+        self, down: int, distance: int, yards_to_goal: int, shift: Shift | None = None
+    ) -> RunCurve:
+        return self._curve(down, distance, yards_to_goal, shift or NO_SHIFT)
+
+    def paper_curve(
+        self, down: int, distance: int, yards_to_goal: int, shift: Shift | None = None
+    ) -> RunCurve:
+        return self._paper.curve(down, distance, yards_to_goal, shift or NO_SHIFT)
 
     def on_third_down(
         self, distance: NDArray[Any], yards_to_goal: NDArray[Any], gains: NDArray[Any]
@@ -53,14 +88,7 @@ class RunModel:
         chances[:, 0] += 1 - chances.sum(axis=1)
         return chances
 
-    def in_full(
-        self, down: int, distance: int, yards_to_goal: int
-    ) -> tuple[dict[str, float], NDArray[np.float64]]:
-        """The skew-t's parameters, and the chance of each of `RUN_YARDS`. Not for the live path."""
-        cell = down - 1, distance - 1, yards_to_goal - 1
-        tables = self._artifact.arrays(TABLES_FILE, "parameters", "shares")
-        parameters = dict(zip(PARAMETER_NAMES, tables["parameters"][cell].tolist(), strict=True))
-        fitted_distance = min(distance, yards_to_goal, LONGEST_DISTANCE)
-        return parameters, tables["shares"][
-            down - 1, fitted_distance - 1, yards_to_goal - 1
-        ] / SHARES
+
+def _paper_curves(touchdown_mass: Floats) -> RunCurves:
+    """The paper prints only one yard line's mass, so they are fitted to its coefficients."""
+    return RunCurves(PAPER_COEFFICIENTS, touchdown_mass, integrated_cdf)

@@ -11,6 +11,7 @@ from models.football import GAINS, MARGIN_CHANGES, NEXT_SCORES, POINTS_TO_COME, 
 from models.position import FIELDS, Pace, Position, touchdown
 from models.punt import PuntModel
 from models.punt_features import PuntRow
+from models.run_curves import YARD_LINES
 from models.run_forecast import RunModel
 
 _WIDTHS = (3, len(MARGIN_CHANGES), len(POINTS_TO_COME), len(GAINS), len(NEXT_SCORES))
@@ -44,10 +45,12 @@ def try_football(model: FootballModel, runs: RunModel) -> None:
 
 
 def try_runs(model: RunModel) -> None:
-    for distance, spot in ((1, 1), (99, 99)):
-        if not np.isfinite(model.forecast(4, distance, spot)).all():
+    for shift, (distance, spot) in product({None, *model.shifts.values()}, ((1, 1), (99, 99))):
+        if not np.isfinite(model.forecast(4, distance, spot, shift)).all():
             raise ArtifactError("its forecast holds no number")
-        require_chances("run", model.in_full(4, distance, spot)[1][None], 199)
+        chances = np.diff(model.curve(4, distance, spot, shift).cdf)
+        require_chances("run", chances[None], YARD_LINES)
+    require_chances("run", model.on_third_down(np.array([99]), np.array([99]), GAINS), len(GAINS))
 
 
 def try_punt(model: PuntModel) -> None:

@@ -15,6 +15,7 @@ from gainline.console import progress
 from gainline.play_table import signal_schema, signal_values
 from gainline.rugby import predict as rugby
 from gainline.rugby.situations import typed_fields
+from gainline.run_prediction import print_run
 from gainline.situation_table import read_situations, write_forecasts
 from gainline.situations import (
     COLUMNS,
@@ -22,13 +23,11 @@ from gainline.situations import (
     Situation,
     parse_situation,
     signals_at,
-    situation_step,
     typed_situation,
 )
 from gainline.table_files import check_table_path
 from models.bundle import Models, load_models
 from models.errors import UserError
-from models.run_forecast import RUN_YARDS
 from replay.tables import Table, open_table
 
 _SIGNALS = ("win_probability", "scoreline", "ex_try_set", "gain", "run_forecast", "decision")
@@ -42,11 +41,13 @@ _ABOUT_A_PLAY = (
     "last_percentile",
 )
 _LEFT_OUT = frozenset(("signal", "in_sample", *Update.__struct_fields__, *_ABOUT_A_PLAY))
-_COLUMNS_LEFT_OUT = r"^(wp_before_.*|wp_added|points_added.*|gain_last_percentile)$"
+_COLUMNS_LEFT_OUT = r"^(wp_before_.*|wp_added|points_added.*|.*_last_percentile)$"
 
 
 def run(options: Namespace) -> None:
     models = load_models(options.models)
+    if options.target != "run" and (options.team is not None or options.coefficients):
+        raise UserError("--team and --coefficients go with `predict run`")
     if options.target not in (None, "run"):
         if typed_fields(options):
             raise UserError("give either a file or one situation, not both")
@@ -62,12 +63,11 @@ def run(options: Namespace) -> None:
         rugby.predict_one(options, models)
         return
     situation = typed_situation(options)
-    if options.target == "run" and situation.phase != "scrimmage":
-        raise UserError(f"there is no run forecast for a {situation.phase}")
-    [signals] = signals_at([situation], models)
     if options.target == "run":
-        _print_run(situation, signals, models, options.json)
-    elif options.json:
+        print_run(situation, models.runs, options)
+        return
+    [signals] = signals_at([situation], models)
+    if options.json:
         print(encode(_as_json(situation, signals)).decode())
     else:
         _print_signals(signals)
@@ -114,19 +114,3 @@ def _print_signals(signals: dict[str, Any]) -> None:
     print(f"If it is a run   {wording.yards(signals['run_forecast'])}")
     if signals["decision"].text:
         print(f"Decision         {wording.advice(signals['decision'])}")
-
-
-def _print_run(
-    situation: Situation, signals: dict[str, Any], models: Models, as_json: bool
-) -> None:
-    ball = situation_step(situation)[0].after.ball
-    spot = ball.yards_to_goal
-    parameters, chances = models.runs.in_full(ball.down, ball.distance, spot)
-    if not as_json:
-        print(", ".join(f"{name} {value:.3f}" for name, value in parameters.items()))
-        print(wording.yards(signals["run_forecast"]))
-        return
-    possible = (spot - 100 < RUN_YARDS) & (spot >= RUN_YARDS)
-    distribution = {"yards": RUN_YARDS[possible].tolist(), "chance": chances[possible].tolist()}
-    figures = _as_json(situation, signals)["run_forecast"]
-    print(encode({**parameters, **figures, "distribution": distribution}).decode())

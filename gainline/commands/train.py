@@ -4,13 +4,12 @@ import gc
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from gainline.console import Problems, progress
+from gainline.console import Problems, note, progress
+from gainline.training_input import IN_DATA_FOLDER, play_by_play, require_train_extra
 from models.artifacts import Artifact
 from models.bundle import load_models
 from models.errors import UserError
@@ -18,16 +17,9 @@ from models.errors import UserError
 if TYPE_CHECKING:
     from training.finished_games import FinishedGame
 
-_IN_DATA_FOLDER = {
-    "nfl": "nfl/pbp/*",
-    "cfb": "college/espn/*.tar.xz",
-    "nrl": "rugby/championdata/*.jsonl*",
-}
-
 
 def run(options: Namespace) -> None:
-    if not all(map(find_spec, ("jax", "optax", "ndonnx", "scipy", "sklearn"))):
-        raise UserError('training needs the train extra: in a clone, run pip install ".[train]"')
+    require_train_extra("training")
     if options.no_refit and not options.test_from:
         raise UserError("--no-refit goes with --test-from")
     trainers: dict[str, Callable[[Namespace], Artifact]] = {
@@ -37,9 +29,7 @@ def run(options: Namespace) -> None:
         "punts": _punts,
         "nrl": _rugby,
     }
-    has_rugby = (
-        options.data and not options.files and any(options.data.glob(_IN_DATA_FOLDER["nrl"]))
-    )
+    has_rugby = options.data and not options.files and any(options.data.glob(IN_DATA_FOLDER["nrl"]))
     if options.model == "all" and not has_rugby:
         del trainers["nrl"]
     try:
@@ -61,7 +51,7 @@ def _football(league: str, options: Namespace) -> Artifact:
     from training.finished_games import finished_games
     from training.football_scores import football_scores
 
-    paths, games, problems = _play_by_play(options, league), list["FinishedGame"](), Problems()
+    paths, games, problems = play_by_play(options, league), list["FinishedGame"](), Problems()
     with progress("reading", len(paths), always=True) as advance:
         for path in paths:
             games += finished_games([path], problems, league)
@@ -91,9 +81,19 @@ def _fit_football(games: list["FinishedGame"], options: Namespace) -> Artifact:
 
 
 def _runs(options: Namespace) -> Artifact:
-    from training.runs import ordinary_runs, train_runs
+    from training.runs.fit import train_runs
+    from training.runs.plays import ordinary_runs
 
-    return train_runs(ordinary_runs(_play_by_play(options, "nfl"), Problems()))
+    runs = ordinary_runs(play_by_play(options, "nfl"), Problems())
+    with progress(f"fitting {runs.height:,} runs", 1, always=True):
+        return train_runs(
+            runs,
+            note,
+            test_from=options.test_from,
+            refit=not options.no_refit,
+            seed=options.seed,
+            effort=options.effort,
+        )
 
 
 def _punts(options: Namespace) -> Artifact:
@@ -107,12 +107,4 @@ def _punts(options: Namespace) -> Artifact:
 def _rugby(options: Namespace) -> Artifact:
     from gainline.rugby.train import train
 
-    return train(_play_by_play(options, "nrl"), options)
-
-
-def _play_by_play(options: Namespace, league: str) -> list[Path]:
-    pattern = _IN_DATA_FOLDER[league]
-    paths: list[Path] = options.files or sorted((options.data or Path()).glob(pattern))
-    if not paths:
-        raise UserError(f"name play-by-play files, or --data DIR with them in {pattern}")
-    return paths
+    return train(play_by_play(options, "nrl"), options)

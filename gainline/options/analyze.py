@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from gainline.options.analyze_punts import add_punts_study
+from gainline.options.analyze_runs import add_runs_study
 from gainline.options.ratings import add_complementary, add_rush_pass
 from gainline.options.rugby import add_rugby_studies
 from gainline.options.shared import add_models, add_situation
@@ -23,4 +24,7 @@ def add_analyze(parser: argparse.ArgumentParser) -> None:
     add_rugby_studies(studies)
     add_punts_study(
         studies.add_parser("punts", help="the punt paper's studies; needs the train extra")
+    )
+    add_runs_study(
+        studies.add_parser("runs", help="the run paper's studies; needs the train extra")
     )

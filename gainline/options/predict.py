@@ -19,6 +19,11 @@ def add_predict(parser: argparse.ArgumentParser) -> None:
     }
     add_situation(parser, ball)
     add_rugby_situation(parser)
+    run = parser.add_argument_group("predict run")
+    run.add_argument("--team", help="the NFL team with the ball, as of --season (the league)")
+    run.add_argument(
+        "--coefficients", type=str.lower, choices=("fitted", "paper"), help="whose values (fitted)"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON, one line a situation")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
     add_models(parser)

@@ -15,7 +15,7 @@ def add_train(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-refit", action="store_true", help="keep that fit, not one on all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--effort", type=_effort, default=1.0, metavar="X", help="scales the simulated play (1)"
+        "--effort", type=_effort, default=1.0, metavar="X", help="scales simulation or MCMC (1)"
     )
     parser.add_argument("--json", action="store_true", help="print the cards as JSON")
 

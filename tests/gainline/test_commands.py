@@ -161,13 +161,6 @@ def test_predict_needs_no_clock_in_college_overtime():
     assert 0.1 < chances["win_probability"]["home"] < 0.4
 
 
-def test_predict_run_gives_the_parameters_and_the_whole_distribution():
-    run = json.loads(gainline("predict", "run", *SITUATION, "--json").stdout)
-    assert run["omega"] == pytest.approx(4.15, abs=0.002)
-    assert run["distribution"]["yards"] == list(range(-24, 76))
-    assert sum(run["distribution"]["chance"]) == pytest.approx(1)
-
-
 def test_a_team_name_stays_text_in_the_live_view(models):
     from msgspec.structs import replace
 

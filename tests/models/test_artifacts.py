@@ -84,6 +84,7 @@ def with_table(name, table, change):
             "add to 1",
         ),
         ("runs", "runs.npz", lambda: with_table("runs", "figures", lambda t: t[:2]), "can run"),
+        ("runs", "runs.npz", lambda: with_table("runs", "shifts", lambda t: t * 99), "can run"),
         ("punt", "punt.onnx", (SHIPPED / "football.onnx").read_bytes, "can run"),
     ],
 )

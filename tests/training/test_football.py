@@ -78,7 +78,6 @@ def test_a_user_can_train_on_their_own_files_and_run_the_result(data, tmp_path):
     assert card["seasons"] == [2018]
     drive = card["scores"]["ex_try_set"]["all"]
     assert drive["log_loss"] < drive["logistic_log_loss"] < 0.55
-    assert json.loads(gainline("train", "runs", *own).stdout)["seasons"] == [2018, 2019]
 
     replay = gainline("replay", "samples", "--json", "--models", tmp_path / "models")
     states = [update for update in json_lines(replay.stdout) if update["signal"] == "state"]

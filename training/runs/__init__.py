@@ -1,0 +1,1 @@
+"""The run paper: its league model, team shifts, lookups and studies."""
