@@ -14,7 +14,12 @@ export async function request(path, method = "GET", body = undefined, timeoutMs 
   let response, text;
   try {
     const headers = { "Content-Type": "application/json" };
-    response = await fetch(path, { method, headers, body: JSON.stringify(body), signal: abort.signal });
+    response = await fetch(path, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      signal: abort.signal,
+    });
     text = await response.text();
   } catch {
     throw new Error("The gateway does not answer.");
@@ -23,7 +28,9 @@ export async function request(path, method = "GET", body = undefined, timeoutMs 
   }
   const isJson = response.headers.get("content-type") === "application/json";
   if (response.ok) return JSON.parse(text);
-  throw Object.assign(new Error(isJson ? JSON.parse(text).error : text), { status: response.status });
+  throw Object.assign(new Error(isJson ? JSON.parse(text).error : text), {
+    status: response.status,
+  });
 }
 
 // Runs `work` again and again, never twice at once. Returns a function that stops it.
@@ -62,7 +69,9 @@ export function follow(key, game, options, onChange) {
     if (socket) return;
     const query = new URLSearchParams({ ...options, cursor: game.cursor });
     heardMs = Date.now();
-    socket = new WebSocket(`${location.origin.replace("http", "ws")}${gamePath(key)}/live?${query}`);
+    socket = new WebSocket(
+      `${location.origin.replace("http", "ws")}${gamePath(key)}/live?${query}`,
+    );
     socket.onclose = lose;
     socket.onmessage = ({ data }) => {
       // What waited in the socket through a sleep would set the clock wrong.

@@ -1,6 +1,11 @@
 // The tablet's sounds. A browser stays silent until the page has been touched.
 
-const NOTES_HZ = { info: [660], notable: [660, 880], critical: [880, 660, 880, 1100], trouble: [300, 220, 300, 220] };
+const NOTES_HZ = {
+  info: [660],
+  notable: [660, 880],
+  critical: [880, 660, 880, 1100],
+  trouble: [300, 220, 300, 220],
+};
 const NOTE_S = 0.16;
 let audio = null;
 

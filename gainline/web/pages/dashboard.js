@@ -24,7 +24,7 @@ function showGames() {
     LIST_EVERY_MS,
     async () => {
       const games = await request("/api/games");
-      if (!left) show(games), warn();
+      if (!left) (show(games), warn());
     },
     (error) => left || warn(error.status ? error.message : "OFFLINE: RECONNECTING"),
   );

@@ -20,7 +20,13 @@ function option(name, advice, figure, share, note) {
 function footballOptions(decision) {
   return FOOTBALL_OPTIONS.filter((name) => decision[name]).map((name) => {
     const { success, [decision.team]: wins } = decision[name];
-    return option(name, decision.advice, `${percent(wins)} to win`, wins, success != null && `works ${percent(success)}`);
+    return option(
+      name,
+      decision.advice,
+      `${percent(wins)} to win`,
+      wins,
+      success != null && `works ${percent(success)}`,
+    );
   });
 }
 
@@ -32,14 +38,30 @@ function rugbyOptions({ options, advice }) {
 
 export function decisionPanel({ game, teams, colours, now, upTo }) {
   const step = now.decision?.text ? now : upTo.findLast((each) => each.decision?.advice);
-  if (!step) return [heading("Decision"), empty(game.isRugby ? "Advice comes on the last tackle." : "Advice comes on third and fourth downs.")];
+  if (!step)
+    return [
+      heading("Decision"),
+      empty(
+        game.isRugby
+          ? "Advice comes on the last tackle."
+          : "Advice comes on third and fourth downs.",
+      ),
+    ];
   const { decision, state } = step;
-  const preview = ({ distance, advice }) => el("li", advice, el("b", null, distance), SHORT[advice]);
+  const preview = ({ distance, advice }) =>
+    el("li", advice, el("b", null, distance), SHORT[advice]);
   return [
-    heading(step === now ? "Decision" : "Last decision", step === now ? tag("Now", "good") : tag(state.shown.play_clock), simulatedTag(decision)),
+    heading(
+      step === now ? "Decision" : "Last decision",
+      step === now ? tag("Now", "good") : tag(state.shown.play_clock),
+      simulatedTag(decision),
+    ),
     headline(decision.text, null, step === now ? colours[decision.team] : "var(--soft)"),
     el("p", "soft", state.shown.situation || teams[decision.team].code),
     el("ul", "options", game.isRugby ? rugbyOptions(decision) : footballOptions(decision)),
-    decision.previews?.length > 0 && [el("ol", "previews", decision.previews.map(preview)), el("p", "soft", "If it comes to fourth down, by yards to go.")],
+    decision.previews?.length > 0 && [
+      el("ol", "previews", decision.previews.map(preview)),
+      el("p", "soft", "If it comes to fourth down, by yards to go."),
+    ],
   ];
 }

@@ -14,7 +14,8 @@ function filled(node, properties, children) {
   const given = typeof properties === "string" ? { class: properties } : properties;
   for (const [name, value] of Object.entries(given ?? {})) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const pair of Object.entries(value)) node.style.setProperty(...pair);
+    else if (name === "style")
+      for (const pair of Object.entries(value)) node.style.setProperty(...pair);
     else if (value != null && value !== false) node.setAttribute(name, value === true ? "" : value);
   }
   node.append(...present(children));

@@ -84,7 +84,10 @@ export class Game {
     let at = 0;
     return (this.#timeline = steps.map((step) => {
       const { played } = step.state.shown;
-      at = played === null ? Math.max(at, step.state.period > (this.isRugby ? 2 : 4) ? 1 : 0) + UNTIMED_STEP : Math.max(at, played);
+      at =
+        played === null
+          ? Math.max(at, step.state.period > (this.isRugby ? 2 : 4) ? 1 : 0) + UNTIMED_STEP
+          : Math.max(at, played);
       return { ...step, at };
     }));
   }

@@ -54,7 +54,16 @@ export function gamePage(main, game) {
     const upTo = at < 0 ? steps : steps.slice(0, at + 1);
     const now = at < 0 ? game.present : steps[at];
     const { teams } = game;
-    const view = { game, teams, steps, upTo, now, pick, isPresent: at < 0, colours: palette(teams) };
+    const view = {
+      game,
+      teams,
+      steps,
+      upTo,
+      now,
+      pick,
+      isPresent: at < 0,
+      colours: palette(teams),
+    };
     return { ...view, possession: possessionAt(view), punt: puntAt(view) };
   }
 
@@ -69,7 +78,9 @@ export function gamePage(main, game) {
     draw(bug, common, () => scoreBug(view));
     nodes.find((node) => node.id === "punt").hidden = game.isRugby;
     grid.classList.toggle("rugby", game.isRugby);
-    const widths = nodes.map((node) => node.clientWidth - 2 * parseFloat(getComputedStyle(node).paddingLeft));
+    const widths = nodes.map(
+      (node) => node.clientWidth - 2 * parseFloat(getComputedStyle(node).paddingLeft),
+    );
     PANELS.forEach(([, , , panel], at) => {
       if (nodes[at].hidden) return;
       const facts = panel.dependsOn?.(view) ?? common;
@@ -78,7 +89,10 @@ export function gamePage(main, game) {
   }
 
   function redraw() {
-    timer ??= setTimeout(() => ((timer = null), drawAll()), drawnMs + REDRAW_MS - performance.now());
+    timer ??= setTimeout(
+      () => ((timer = null), drawAll()),
+      drawnMs + REDRAW_MS - performance.now(),
+    );
   }
 
   addEventListener("resize", redraw);

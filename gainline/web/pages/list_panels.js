@@ -18,8 +18,15 @@ export function keyPlays(steps) {
 function playWords({ kind, yards, metres, possession, phase, home_score, away_score }, before) {
   const distance = yards ? `, ${yards} yd` : metres ? `, ${Math.round(metres)} m` : "";
   const points = before ? home_score + away_score - before.home_score - before.away_score : 0;
-  const lostBall = ["run", "pass"].includes(kind) && before && possession !== before.possession && phase !== "over";
-  const outcome = [lostBall && phase !== "kickoff" && "ball lost", points >= 6 && kind !== "try" && "touchdown"];
+  const lostBall =
+    ["run", "pass"].includes(kind) &&
+    before &&
+    possession !== before.possession &&
+    phase !== "over";
+  const outcome = [
+    lostBall && phase !== "kickoff" && "ball lost",
+    points >= 6 && kind !== "try" && "touchdown",
+  ];
   return [`${sentence(kind ?? "play")}${distance}`, ...outcome.filter(Boolean)].join(", ");
 }
 
@@ -36,9 +43,18 @@ export function keyPlaysPanel({ steps, teams, colours, now, isPresent, pick }) {
       null,
       el(
         "button",
-        { onclick: () => pick(state.play), "aria-pressed": pressed, style: { "--side": colours[side] } },
+        {
+          onclick: () => pick(state.play),
+          "aria-pressed": pressed,
+          style: { "--side": colours[side] },
+        },
         el("b", null, signed(gained), el("small", null, teams[side].code)),
-        el("span", null, el("small", null, `${at + 1} · ${state.shown.play_clock} · ${score}`), el("span", "what", state.text || playWords(state, before))),
+        el(
+          "span",
+          null,
+          el("small", null, `${at + 1} · ${state.shown.play_clock} · ${score}`),
+          el("span", "what", state.text || playWords(state, before)),
+        ),
       ),
     );
   };
@@ -64,16 +80,26 @@ export function alertsPanel({ game }) {
       alert.simulated && tag("Simulated", "notice"),
       el(alert.withdrawn ? "s" : "span", null, alert.text),
     );
-  return [heading("Alerts so far"), alerts.length ? el("ol", "list alerts", alerts.map(item)) : empty("None yet.")];
+  return [
+    heading("Alerts so far"),
+    alerts.length ? el("ol", "list alerts", alerts.map(item)) : empty("None yet."),
+  ];
 }
-alertsPanel.dependsOn = ({ game }) => [game.run, [...game.alerts.values()].map((alert) => alert.seq)];
+alertsPanel.dependsOn = ({ game }) => [
+  game.run,
+  [...game.alerts.values()].map((alert) => alert.seq),
+];
 
 export function formPanel({ game, teams, colours, now }) {
   const { form } = now;
   const sides = sidesOf(game);
   const rows = [
     ["Rating before the game", "rating", (value) => signed(value, 1)],
-    [game.isRugby ? "Attack over average (DVOA)" : "Points added a play", "value_over_average", (value) => signed(value, game.isRugby ? 1 : 2)],
+    [
+      game.isRugby ? "Attack over average (DVOA)" : "Points added a play",
+      "value_over_average",
+      (value) => signed(value, game.isRugby ? 1 : 2),
+    ],
     ["Defence over average (lower is better)", "defence_over_average", (value) => signed(value, 1)],
     ["Yards a rush", "yards_per_rush", (value) => value.toFixed(1)],
     ["Yards a pass", "yards_per_pass", (value) => value.toFixed(1)],
@@ -81,7 +107,19 @@ export function formPanel({ game, teams, colours, now }) {
   ].filter(([, field]) => sides.some((side) => form?.[side][field] != null));
   if (!rows.length) return [heading("Form"), empty("Nothing yet.")];
   const row = ([name, field, words]) =>
-    el("tr", null, el("th", null, name), sides.map((side) => el("td", null, form[side][field] == null ? "–" : words(form[side][field]))));
-  const names = sides.map((side) => el("th", { style: { color: colours[side] } }, teams[side].code));
-  return [heading("Form", simulatedTag(form)), el("table", null, el("tr", null, el("th"), names), rows.map(row))];
+    el(
+      "tr",
+      null,
+      el("th", null, name),
+      sides.map((side) =>
+        el("td", null, form[side][field] == null ? "–" : words(form[side][field])),
+      ),
+    );
+  const names = sides.map((side) =>
+    el("th", { style: { color: colours[side] } }, teams[side].code),
+  );
+  return [
+    heading("Form", simulatedTag(form)),
+    el("table", null, el("tr", null, el("th"), names), rows.map(row)),
+  ];
 }

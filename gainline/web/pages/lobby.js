@@ -7,7 +7,11 @@ import { KINDS, LEAGUES, feedTrouble, sidesOf, tag } from "./words.js";
 
 export function lobby(main) {
   const cards = el("div", "games");
-  const none = el("p", { class: "empty", hidden: true }, "No games yet. One appears here with its first event.");
+  const none = el(
+    "p",
+    { class: "empty", hidden: true },
+    "No games yet. One appears here with its first event.",
+  );
   main.replaceChildren(el("h2", null, "Games, by tension"), cards, none);
   return (games) => {
     none.hidden = games.length > 0;
@@ -48,13 +52,22 @@ function card(game) {
       "soft",
       el("span", null, game.situation),
       game.status !== "final" &&
-        el("span", "tension", "Tension", el("span", "meter", el("i", { style: { width: `${game.tension * 100}%` } }))),
+        el(
+          "span",
+          "tension",
+          "Tension",
+          el("span", "meter", el("i", { style: { width: `${game.tension * 100}%` } })),
+        ),
     ),
     el(
       "p",
       "alert",
       alert
-        ? [tag(KINDS[alert.kind], alert.severity), alert.simulated && tag("Simulated", "notice"), alert.text]
+        ? [
+            tag(KINDS[alert.kind], alert.severity),
+            alert.simulated && tag("Simulated", "notice"),
+            alert.text,
+          ]
         : el("span", "soft", "No alerts yet"),
     ),
   ];
@@ -64,14 +77,30 @@ function history({ chart, played, status }, colours) {
   const reach = status === "final" ? 1 : Math.max(played ?? 1, 0.02);
   const x = (_, at) => (100 * reach * at) / Math.max(chart.length - 1, 1);
   const y = (chance) => 100 - 100 * chance;
-  const area = (bound) => d3.area(x, () => 50, (chance) => y(bound(chance, 0.5)))(chart);
+  const area = (bound) =>
+    d3.area(
+      x,
+      () => 50,
+      (chance) => y(bound(chance, 0.5)),
+    )(chart);
   const thin = { fill: "none", "vector-effect": "non-scaling-stroke" };
   return svg(
     "svg",
-    { viewBox: "0 -2 100 104", preserveAspectRatio: "none", role: "img", "aria-label": "Win probability so far" },
+    {
+      viewBox: "0 -2 100 104",
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": "Win probability so far",
+    },
     svg("path", { d: "M0 50H100", stroke: "var(--line)", ...thin }),
     svg("path", { d: area(Math.max), fill: colours.home, opacity: 0.45 }),
     svg("path", { d: area(Math.min), fill: colours.away, opacity: 0.45 }),
-    svg("path", { class: "history", d: d3.line(x, y)(chart), stroke: "var(--ink)", "stroke-width": 1.6, ...thin }),
+    svg("path", {
+      class: "history",
+      d: d3.line(x, y)(chart),
+      stroke: "var(--ink)",
+      "stroke-width": 1.6,
+      ...thin,
+    }),
   );
 }

@@ -10,7 +10,12 @@ import { tacklePad } from "./operator_tackles.js";
 import { KINDS, LEAGUES, matchName, stateTags, tag, trouble } from "./words.js";
 
 const POLL_MS = 700;
-const FEEDS = { ok: "Feed alive", no_heartbeat: "This feed sends no heartbeat", by_hand: "By hand", ended: "Ended" };
+const FEEDS = {
+  ok: "Feed alive",
+  no_heartbeat: "This feed sends no heartbeat",
+  by_hand: "By hand",
+  ended: "Ended",
+};
 let [desk, games, audience, failure] = [null, [], null, null];
 let [key, game, pad] = ["", new Game(), null];
 let stop = () => {};
@@ -39,7 +44,10 @@ async function refresh() {
 }
 
 async function create(gameKey, info) {
-  const exists = await request(gamePath(gameKey)).then(() => true, (error) => (error.status === 404 ? false : Promise.reject(error)));
+  const exists = await request(gamePath(gameKey)).then(
+    () => true,
+    (error) => (error.status === 404 ? false : Promise.reject(error)),
+  );
   if (exists) throw new Error("a game with that id exists");
   await enterIn(gameKey)(info);
   choose(gameKey);
@@ -66,18 +74,31 @@ function alertsSeen() {
       "li",
       null,
       el(alert.withdrawn ? "s" : "span", null, `${KINDS[alert.kind]}: ${alert.text}`),
-      el("div", "tags", seenBy.map((device) => tag(`✓ ${device}`, "good")), waiting.length > 0 && el("span", "soft", `Not seen by ${waiting.join(", ")}`)),
+      el(
+        "div",
+        "tags",
+        seenBy.map((device) => tag(`✓ ${device}`, "good")),
+        waiting.length > 0 && el("span", "soft", `Not seen by ${waiting.join(", ")}`),
+      ),
     );
   };
   return [
-    el("p", "soft", devices.length ? `Connected: ${devices.join(", ")}` : "No tablet is following this game."),
+    el(
+      "p",
+      "soft",
+      devices.length ? `Connected: ${devices.join(", ")}` : "No tablet is following this game.",
+    ),
     el("ol", null, game.newestAlertsFirst.map(item)),
   ];
 }
 
 function drawChoice() {
-  const options = games.map((each) => [keyOf(each), `${LEAGUES[each.league]}: ${matchName(each)} (${each.game})`]).sort();
-  draw(byId("game"), [options, key], () => options.map(([value, words]) => el("option", { value, selected: value === key }, words)));
+  const options = games
+    .map((each) => [keyOf(each), `${LEAGUES[each.league]}: ${matchName(each)} (${each.game})`])
+    .sort();
+  draw(byId("game"), [options, key], () =>
+    options.map(([value, words]) => el("option", { value, selected: value === key }, words)),
+  );
   const isOnAir = Boolean(desk.on_air) && keyOf(desk.on_air) === key;
   draw(byId("on-air"), isOnAir, () => (isOnAir ? "On air: take it off" : "Put on air"));
   byId("on-air").setAttribute("aria-pressed", isOnAir);
@@ -92,13 +113,21 @@ function redraw() {
   byId("read-only").hidden = canEnter;
   drawChoice();
   draw(byId("summary"), [key, game.edition, game.feed], summary);
-  draw(byId("audience"), [key, audience, [...game.alerts.values()].map((alert) => alert.seq)], alertsSeen);
+  draw(
+    byId("audience"),
+    [key, audience, [...game.alerts.values()].map((alert) => alert.seq)],
+    alertsSeen,
+  );
   drawOutputs(desk);
   drawFixes(key, game, canEnter, enterIn(key));
   drawNewGame(canEnter, create);
   const hasPad = canEnter && game.isRugby && Boolean(game.present.state);
   byId("tackles").hidden = !hasPad;
-  draw(byId("tackles"), [key, game.run, hasPad], () => (pad = hasPad && tacklePad(key, game, enterIn(key))).node);
+  draw(
+    byId("tackles"),
+    [key, game.run, hasPad],
+    () => (pad = hasPad && tacklePad(key, game, enterIn(key))).node,
+  );
   if (pad) pad.redraw();
 }
 
@@ -106,18 +135,32 @@ byId("game").onchange = ({ target }) => choose(target.value);
 byId("on-air").onclick = ({ target }) => {
   const [league, id] = key.split("/");
   const takesOff = target.getAttribute("aria-pressed") === "true";
-  const change = () => (takesOff ? request("/api/desk/on-air", "DELETE") : request("/api/desk/on-air", "PUT", { league, game: id }));
-  act(takesOff ? "Off air" : "On air", change).then(refresh).catch(() => {});
+  const change = () =>
+    takesOff
+      ? request("/api/desk/on-air", "DELETE")
+      : request("/api/desk/on-air", "PUT", { league, game: id });
+  act(takesOff ? "Off air" : "On air", change)
+    .then(refresh)
+    .catch(() => {});
 };
 byId("pair").onsubmit = (event) => {
   event.preventDefault();
   const { address } = event.target.elements;
   act("Scan it with the tablet's camera", async () => {
-    const pairing = await request(`/api/desk/pairing?${new URLSearchParams({ address: address.value })}`);
+    const pairing = await request(
+      `/api/desk/pairing?${new URLSearchParams({ address: address.value })}`,
+    );
     address.value = pairing.address;
-    byId("pairing").replaceChildren(el("img", { src: pairing.qr_code, alt: "QR code" }), el("a", { class: "soft", href: pairing.link }, pairing.link));
+    byId("pairing").replaceChildren(
+      el("img", { src: pairing.qr_code, alt: "QR code" }),
+      el("a", { class: "soft", href: pairing.link }, pairing.link),
+    );
   });
 };
 if (location.hash) choose(location.hash.slice(1));
-repeat(POLL_MS, refresh, (error) => ((failure = error.status ? error.message : "OFFLINE: RECONNECTING"), redraw()));
+repeat(
+  POLL_MS,
+  refresh,
+  (error) => ((failure = error.status ? error.message : "OFFLINE: RECONNECTING"), redraw()),
+);
 setInterval(() => pad && pad.redraw(), 250);

@@ -4,15 +4,29 @@ import { byId, draw, el } from "./dom.js";
 import { act, choice, clock, field, form, number } from "./operator_forms.js";
 import { LEAGUES, clockText } from "./words.js";
 
-const STATUSES = { in_progress: "In play", halftime: "Half-time", delayed: "Delayed", final: "Final" };
+const STATUSES = {
+  in_progress: "In play",
+  halftime: "Half-time",
+  delayed: "Delayed",
+  final: "Final",
+};
 
 function fixForm(enter, what, verb, ...fields) {
   const send = (done, values) => act(done, () => enter({ type: "fix", what, ...values }));
   const node = form(
-    (values) => send(`The ${what} is fixed`, values).then((worked) => worked && delete node.dataset.edited),
+    (values) =>
+      send(`The ${what} is fixed`, values).then((worked) => worked && delete node.dataset.edited),
     fields,
     el("button", "main", verb),
-    el("button", { type: "button", name: "release", onclick: () => send(`The ${what} follows the feed`, { released: true }) }, "Release"),
+    el(
+      "button",
+      {
+        type: "button",
+        name: "release",
+        onclick: () => send(`The ${what} follows the feed`, { released: true }),
+      },
+      "Release",
+    ),
   );
   node.dataset.what = what;
   // What the operator is typing is never overwritten by the feed.
@@ -22,26 +36,50 @@ function fixForm(enter, what, verb, ...fields) {
 
 function forms(game, enter) {
   const code = (side) => game.teams[side].code;
-  const each = (words, name, options) => ["away", "home"].map((side) => number(`${code(side)} ${words}`, `${side}_${name}`, options));
+  const each = (words, name, options) =>
+    ["away", "home"].map((side) => number(`${code(side)} ${words}`, `${side}_${name}`, options));
   const scores = () => each("score", "score", { min: 0, required: true });
   const timeouts = () => !game.isRugby && each("timeouts", "timeouts", { min: 0, max: 3 });
   const ball = game.isRugby
-    ? [number("Tackle", "tackle", { min: 0, max: 5 }), number("Metres from own line", "x", { min: 0, max: 100, step: "any" })]
+    ? [
+        number("Tackle", "tackle", { min: 0, max: 5 }),
+        number("Metres from own line", "x", { min: 0, max: 100, step: "any" }),
+      ]
     : [
-        choice("Next", "phase", { "": "Unknown", scrimmage: "Snap", kickoff: "Kickoff", try: "Try" }),
+        choice("Next", "phase", {
+          "": "Unknown",
+          scrimmage: "Snap",
+          kickoff: "Kickoff",
+          try: "Try",
+        }),
         number("Down", "down", { min: 1, max: 4 }),
         number("Distance", "distance", { min: 1, max: 99 }),
         number("Yards to goal", "yards_to_goal", { min: 1, max: 99 }),
       ];
   return {
     fixes: [
-      el("header", null, el("h2", null, "Fix the feed"), el("span", "soft", "A fix holds until you release it.")),
-      fixForm(enter, "spread", "Fix", number(`${code("home")} favoured by`, "spread", { step: "any", required: true })),
+      el(
+        "header",
+        null,
+        el("h2", null, "Fix the feed"),
+        el("span", "soft", "A fix holds until you release it."),
+      ),
+      fixForm(
+        enter,
+        "spread",
+        "Fix",
+        number(`${code("home")} favoured by`, "spread", { step: "any", required: true }),
+      ),
       fixForm(enter, "score", "Fix", scores()),
       !game.isRugby && fixForm(enter, "timeouts", "Fix", timeouts()),
     ],
     "by-hand": [
-      el("header", null, el("h2", null, "The situation by hand"), el("span", "soft", "For a dead feed: enter it after each play.")),
+      el(
+        "header",
+        null,
+        el("h2", null, "The situation by hand"),
+        el("span", "soft", "For a dead feed: enter it after each play."),
+      ),
       fixForm(
         enter,
         "situation",
@@ -73,7 +111,8 @@ function fill(node, state) {
     yards_to_goal: isSnap ? state.yards_to_goal : "",
     tackle: state.x == null ? "" : state.tackle,
   };
-  for (const input of node.elements) if (input.name && input.name !== "release") input.value = values[input.name] ?? "";
+  for (const input of node.elements)
+    if (input.name && input.name !== "release") input.value = values[input.name] ?? "";
 }
 
 export function drawFixes(key, game, canEnter, enter) {
@@ -82,7 +121,9 @@ export function drawFixes(key, game, canEnter, enter) {
     const panel = byId(id);
     panel.hidden = !state;
     if (!state) continue;
-    draw(panel, [key, game.teams, canEnter], () => el("fieldset", { disabled: !canEnter }, forms(game, enter)[id]));
+    draw(panel, [key, game.teams, canEnter], () =>
+      el("fieldset", { disabled: !canEnter }, forms(game, enter)[id]),
+    );
     for (const node of panel.querySelectorAll("form")) fill(node, state);
   }
 }
@@ -94,7 +135,14 @@ export function drawNewGame(canEnter, create) {
     return today.getFullYear() - (league !== "nrl" && today.getMonth() < 3);
   };
   const submit = ({ league, game, stage, ...info }) =>
-    act("The game is ready", () => create(`${league}/${game}`, { type: "game", season: thisSeason(league), postseason: stage === "postseason", ...info }));
+    act("The game is ready", () =>
+      create(`${league}/${game}`, {
+        type: "game",
+        season: thisSeason(league),
+        postseason: stage === "postseason",
+        ...info,
+      }),
+    );
   draw(byId("new-game"), canEnter, () =>
     el(
       "fieldset",
@@ -103,7 +151,11 @@ export function drawNewGame(canEnter, create) {
       form(
         submit,
         choice("League", "league", LEAGUES),
-        field("An id", "game", { required: true, pattern: "[A-Za-z0-9_.\\-]{1,64}", placeholder: "week-1" }),
+        field("An id", "game", {
+          required: true,
+          pattern: "[A-Za-z0-9_.\\-]{1,64}",
+          placeholder: "week-1",
+        }),
         field("Home", "home_team", { required: true }),
         field("Away", "away_team", { required: true }),
         number("Home favoured by", "spread", { step: "any" }),

@@ -7,16 +7,33 @@ import { tag } from "./words.js";
 
 export function outputsPanel(refresh) {
   const change = (name, done, body, method = "PUT") =>
-    act(done, () => request(`/api/desk/outputs/${encodeURIComponent(name)}`, method, body)).then(refresh);
+    act(done, () => request(`/api/desk/outputs/${encodeURIComponent(name)}`, method, body)).then(
+      refresh,
+    );
 
   function make({ name, token }) {
-    const link = (words, path) => el("a", { href: `${path}?${new URLSearchParams({ output: name, ...(token && { token }) })}`, target: "_blank" }, words);
+    const link = (words, path) =>
+      el(
+        "a",
+        {
+          href: `${path}?${new URLSearchParams({ output: name, ...(token && { token }) })}`,
+          target: "_blank",
+        },
+        words,
+      );
     const toggle = (words, setting) => {
-      const onclick = ({ target }) => change(name, `${name}: done`, { [setting]: target.getAttribute("aria-pressed") !== "true" });
+      const onclick = ({ target }) =>
+        change(name, `${name}: done`, {
+          [setting]: target.getAttribute("aria-pressed") !== "true",
+        });
       return el("button", { name: setting, onclick }, words);
     };
-    const onchange = ({ target }) => target.reportValidity() && change(name, `${name}: delay set`, { delay_s: target.valueAsNumber });
-    const onclick = () => confirm(`Remove the output ${name}? Whatever reads it will get nothing.`) && change(name, `${name}: removed`, undefined, "DELETE");
+    const onchange = ({ target }) =>
+      target.reportValidity() &&
+      change(name, `${name}: delay set`, { delay_s: target.valueAsNumber });
+    const onclick = () =>
+      confirm(`Remove the output ${name}? Whatever reads it will get nothing.`) &&
+      change(name, `${name}: removed`, undefined, "DELETE");
     return el(
       "li",
       null,
@@ -24,11 +41,24 @@ export function outputsPanel(refresh) {
       el(
         "div",
         "line",
-        number("Delay, seconds", "delay_s", { min: 0, max: 600, step: "any", required: true, onchange }),
+        number("Delay, seconds", "delay_s", {
+          min: 0,
+          max: 600,
+          step: "any",
+          required: true,
+          onchange,
+        }),
         toggle("Hold", "hold"),
         toggle("Blank", "blank"),
         name !== "main" && el("button", { onclick }, "Remove"),
-        el("span", "links", link("Overlay", "/overlay"), ["json", "xml", "csv"].map((ending) => link(ending.toUpperCase(), `/graphics/on-air.${ending}`))),
+        el(
+          "span",
+          "links",
+          link("Overlay", "/overlay"),
+          ["json", "xml", "csv"].map((ending) =>
+            link(ending.toUpperCase(), `/graphics/on-air.${ending}`),
+          ),
+        ),
       ),
     );
   }
@@ -36,11 +66,18 @@ export function outputsPanel(refresh) {
   function update(node, { name, row, ...output }) {
     const delay = node.querySelector("[name=delay_s]");
     if (document.activeElement !== delay) delay.value = output.delay_s;
-    for (const setting of ["hold", "blank"]) node.querySelector(`[name=${setting}]`).setAttribute("aria-pressed", output[setting]);
+    for (const setting of ["hold", "blank"])
+      node.querySelector(`[name=${setting}]`).setAttribute("aria-pressed", output[setting]);
     const score = `${row.away_team} ${row.away_score}, ${row.home_team} ${row.home_score} · ${row.clock} · ${row.favourite}`;
     draw(node.firstChild, row, () => [
       el("b", null, name),
-      row.visible ? [score, row.label && tag(row.label, "notice"), el("span", "soft", `${row.data_age_s} s old`)] : el("span", "soft", "Showing nothing"),
+      row.visible
+        ? [
+            score,
+            row.label && tag(row.label, "notice"),
+            el("span", "soft", `${row.data_age_s} s old`),
+          ]
+        : el("span", "soft", "Showing nothing"),
     ]);
   }
 
@@ -49,7 +86,11 @@ export function outputsPanel(refresh) {
     change(event.target.elements.output.value, "Output added", {}).then(() => event.target.reset());
   };
   return (desk) => {
-    const outputs = Object.entries(desk.outputs).map(([name, output]) => ({ name, token: desk.viewer_token, ...output }));
+    const outputs = Object.entries(desk.outputs).map(([name, output]) => ({
+      name,
+      token: desk.viewer_token,
+      ...output,
+    }));
     drawEach(byId("outputs"), outputs, (output) => output.name, make, update);
   };
 }

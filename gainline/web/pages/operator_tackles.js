@@ -45,11 +45,16 @@ export function tacklePad(key, game, enter) {
   let checkedEdition = null;
 
   // Where a feed keeps the score, tapping it in as well would count it twice.
-  const fedPlays = () => game.timeline.map((step) => step.state).filter(({ play }) => play !== null && !play.startsWith("tap-"));
+  const fedPlays = () =>
+    game.timeline
+      .map((step) => step.state)
+      .filter(({ play }) => play !== null && !play.startsWith("tap-"));
 
   function scoreAt(order) {
     const fed = fedPlays();
-    const earlier = fed.length ? fed.findLast((play) => play.order < order) : (kept.entered.at(-1) ?? game.timeline.findLast((step) => step.state.play !== null)?.state);
+    const earlier = fed.length
+      ? fed.findLast((play) => play.order < order)
+      : (kept.entered.at(-1) ?? game.timeline.findLast((step) => step.state.play !== null)?.state);
     return { home_score: earlier?.home_score ?? 0, away_score: earlier?.away_score ?? 0 };
   }
 
@@ -68,7 +73,10 @@ export function tacklePad(key, game, enter) {
   function add(kind, fields, points = 0) {
     const time = clock.read();
     const byClock = time.period * ORDERS_A_PERIOD + periodLengthS(time.period) - time.clock_s + 0.7;
-    const latest = Math.max(kept.entered.at(-1)?.order ?? 0, ...game.timeline.map((step) => step.state.order ?? 0));
+    const latest = Math.max(
+      kept.entered.at(-1)?.order ?? 0,
+      ...game.timeline.map((step) => step.state.order ?? 0),
+    );
     const id = `tap-${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 6)}`;
     const order = Math.max(byClock, latest + 0.001);
     const play = { type: "play", id, order, kind, ...time, ...scoreAt(order), ...fields };
@@ -89,11 +97,14 @@ export function tacklePad(key, game, enter) {
     isSending = true;
     while (kept.unsent.length && node.isConnected) {
       const [event] = kept.unsent;
-      const failure = await enter(event).then(() => null, (error) => error);
+      const failure = await enter(event).then(
+        () => null,
+        (error) => error,
+      );
       if (failure) act("", () => Promise.reject(failure));
       // What was refused outright would be refused for ever.
       if (failure?.status === 400) kept.entered = kept.entered.filter(({ id }) => id !== event.id);
-      if (!failure || failure.status === 400) kept.unsent.shift(), save();
+      if (!failure || failure.status === 400) (kept.unsent.shift(), save());
       else await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
     isSending = false;
@@ -108,7 +119,8 @@ export function tacklePad(key, game, enter) {
   }
 
   // Between the picture and a side's own view of the field, in either direction.
-  const turned = (side, x, y) => (side === kept.attacksRight ? [x, y] : [100 - x, PITCH_WIDTH_M - y]);
+  const turned = (side, x, y) =>
+    side === kept.attacksRight ? [x, y] : [100 - x, PITCH_WIDTH_M - y];
 
   function press(kind) {
     const [points, handsOver] = KEYS[kind];
@@ -134,16 +146,24 @@ export function tacklePad(key, game, enter) {
     const play = kept.entered.pop();
     if (!play) return;
     kept.team = play.team ?? kept.team;
-    if (play.kind === "period_end") clock.set(play.period, 0, false), swapEnds();
+    if (play.kind === "period_end") (clock.set(play.period, 0, false), swapEnds());
     queue({ type: "delete", id: play.id });
   }
 
   function drawField() {
-    const { node: drawn, x } = pitch(WIDTH, HEIGHT, { ends: [game.teams[kept.attacksRight], game.teams[other(kept.attacksRight)]] });
+    const { node: drawn, x } = pitch(WIDTH, HEIGHT, {
+      ends: [game.teams[kept.attacksRight], game.teams[other(kept.attacksRight)]],
+    });
     const recent = kept.entered.filter((play) => play.kind === "tackle").slice(-6);
     recent.forEach((play, at) => {
       const [along, across] = turned(play.team, play.x, play.y);
-      const look = { r: 9, fill: game.teams[play.team].color, stroke: "#fff", "stroke-width": 2, opacity: (at + 1) / recent.length };
+      const look = {
+        r: 9,
+        fill: game.teams[play.team].color,
+        stroke: "#fff",
+        "stroke-width": 2,
+        opacity: (at + 1) / recent.length,
+      };
       drawn.append(svg("circle", { cx: x(along), cy: (across / PITCH_WIDTH_M) * HEIGHT, ...look }));
     });
     drawn.addEventListener("click", tackleAt);
@@ -158,29 +178,52 @@ export function tacklePad(key, game, enter) {
     draw(sides, [game.teams, kept.team, kept.attacksRight], () => [
       ["home", "away"].map((side) => {
         const onclick = () => ((kept.team = side), save(), redraw());
-        return el("button", { "aria-pressed": String(side === kept.team), onclick }, `${game.teams[side].code} ball ${side === kept.attacksRight ? "→" : "←"}`);
+        return el(
+          "button",
+          { "aria-pressed": String(side === kept.team), onclick },
+          `${game.teams[side].code} ball ${side === kept.attacksRight ? "→" : "←"}`,
+        );
       }),
       el("button", { onclick: swapEnds }, "Swap ends"),
     ]);
     const fed = fedPlays().length > 0;
-    for (const button of keys) button.disabled = fed && (KEYS[button.name]?.[0] > 0 || ["end", "sin_bin"].includes(button.name));
+    for (const button of keys)
+      button.disabled =
+        fed && (KEYS[button.name]?.[0] > 0 || ["end", "sin_bin"].includes(button.name));
     const last = kept.entered.at(-1);
     status.textContent = [
       last && `Last: ${sentence(last.kind)}${last.team ? `, ${game.teams[last.team].code}` : ""}.`,
       kept.unsent.length && `${kept.unsent.length} still to send.`,
       fed && "The feed keeps the score.",
-    ].filter(Boolean).join(" ");
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 
   const keys = [
-    ...Object.keys(KEYS).map((kind) => el("button", { name: kind, onclick: () => press(kind) }, kind === "twenty_metre_restart" ? "20 m restart" : sentence(kind))),
+    ...Object.keys(KEYS).map((kind) =>
+      el(
+        "button",
+        { name: kind, onclick: () => press(kind) },
+        kind === "twenty_metre_restart" ? "20 m restart" : sentence(kind),
+      ),
+    ),
     el("button", { name: "end", onclick: endPeriod }, "End period"),
     el("button", { name: "undo", onclick: undo }, "Undo"),
   ];
   const node = el(
     "div",
     null,
-    el("fieldset", null, el("header", null, el("h2", null, "Tackles"), el("span", "soft", "Tap where each tackle is made. A key applies to the side that is lit."))),
+    el(
+      "fieldset",
+      null,
+      el(
+        "header",
+        null,
+        el("h2", null, "Tackles"),
+        el("span", "soft", "Tap where each tackle is made. A key applies to the side that is lit."),
+      ),
+    ),
     el("div", "pad", field, el("div", null, clock.node, sides, el("div", "keys", keys), status)),
   );
   return { node, redraw: () => (redraw(), sendAll()) };

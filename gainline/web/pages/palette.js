@@ -8,7 +8,9 @@ const LEAST_DISTANCE = 38;
 function legible(colour) {
   const { h, c, l } = d3.hcl(colour);
   if (!(c > 6)) return NEUTRAL;
-  return d3.hcl(h, Math.min(Math.max(c, LEAST_CHROMA), 70), Math.max(l, LEAST_LIGHTNESS)).formatHex();
+  return d3
+    .hcl(h, Math.min(Math.max(c, LEAST_CHROMA), 70), Math.max(l, LEAST_LIGHTNESS))
+    .formatHex();
 }
 
 export function palette(teams) {

@@ -13,23 +13,44 @@ export function heading(title, ...notes) {
 
 export function simulatedTag(update) {
   if (update?.simulated) return tag("Simulated tracking", "notice");
-  return [update?.trained_on, update?.ball_trained_on].includes("simulated") && tag("Trained on simulated sets", "notice");
+  return (
+    [update?.trained_on, update?.ball_trained_on].includes("simulated") &&
+    tag("Trained on simulated sets", "notice")
+  );
 }
 
 export function headline(figure, words, colour) {
-  return el("p", { class: "headline", style: colour ? { "--side": colour } : {} }, el("b", null, figure), el("span", "soft", words));
+  return el(
+    "p",
+    { class: "headline", style: colour ? { "--side": colour } : {} },
+    el("b", null, figure),
+    el("span", "soft", words),
+  );
 }
 
 export function figures(pairs) {
   const known = Object.entries(pairs).filter(([, value]) => value != null && value !== false);
-  return el("div", "figures", known.map(([name, value]) => el("div", null, el("b", null, value), el("span", null, name))));
+  return el(
+    "div",
+    "figures",
+    known.map(([name, value]) => el("div", null, el("b", null, value), el("span", null, name))),
+  );
 }
 
 export const empty = (words) => el("p", "empty", words);
 
 export function chart(width, height, options) {
   const style = { fontFamily: "inherit", fontSize: "11px" };
-  const drawn = Plot.plot({ width, height, style, marginTop: 12, marginRight: 12, marginBottom: 22, marginLeft: 36, ...options });
+  const drawn = Plot.plot({
+    width,
+    height,
+    style,
+    marginTop: 12,
+    marginRight: 12,
+    marginBottom: 22,
+    marginLeft: 36,
+    ...options,
+  });
   drawn.classList.add("chart");
   return drawn;
 }

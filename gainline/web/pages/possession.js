@@ -4,8 +4,10 @@ const NO_MOVE = new Set(["timeout", "period_end", "clock", "sin_bin", "send_off"
 const ORDINALS = ["", "1st", "2nd", "3rd", "4th"];
 
 // How far the side with the ball is from its own line, out of 100.
-const advance = (state) => state.x ?? (state.yards_to_goal == null ? null : 100 - state.yards_to_goal);
-const hasBall = ({ state }) => ["scrimmage", "set", "kick"].includes(state.phase) && advance(state) !== null;
+const advance = (state) =>
+  state.x ?? (state.yards_to_goal == null ? null : 100 - state.yards_to_goal);
+const hasBall = ({ state }) =>
+  ["scrimmage", "set", "kick"].includes(state.phase) && advance(state) !== null;
 
 function continues(earlier, later, isRugby) {
   const half = ({ state }) => (isRugby ? state.period : Math.ceil(state.period / 2));
@@ -24,7 +26,8 @@ export function possessionAt({ game: { isRugby }, upTo }) {
   if (end < 0) return null;
   let start = end;
   while (start > 0 && continues(upTo[start - 1], upTo[start], isRugby)) start -= 1;
-  const moves = (step, at) => at === 0 || !(NO_MOVE.has(step.state.kind) || step.state.phase === "kick");
+  const moves = (step, at) =>
+    at === 0 || !(NO_MOVE.has(step.state.kind) || step.state.phase === "kick");
   const spots = upTo.slice(start, end + 1).filter(moves);
   const team = upTo[end].state.possession;
   const next = upTo[end + 1];

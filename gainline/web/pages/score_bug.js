@@ -15,13 +15,24 @@ export function scoreBug({ game, teams, colours, now, isPresent, pick }) {
     return el(
       "div",
       `side ${name}`,
-      el("div", null, el("h1", null, teams[name].name), el("span", "soft", state.status === "in_progress" && note)),
+      el(
+        "div",
+        null,
+        el("h1", null, teams[name].name),
+        el("span", "soft", state.status === "in_progress" && note),
+      ),
       el("span", "score", state[`${name}_score`]),
     );
   };
-  const figure = (name, words) => el("b", { style: { color: colours[name] ?? "var(--soft)" } }, `${words} ${chances.shown[name]}%`);
+  const figure = (name, words) =>
+    el(
+      "b",
+      { style: { color: colours[name] ?? "var(--soft)" } },
+      `${words} ${chances.shown[name]}%`,
+    );
   const share = (name) =>
-    chances.shown[name] > 0 && el("i", { style: { flex: chances.shown[name], background: colours[name] ?? "var(--soft)" } });
+    chances.shown[name] > 0 &&
+    el("i", { style: { flex: chances.shown[name], background: colours[name] ?? "var(--soft)" } });
   const tint = { "--left": colours[left], "--right": colours[right] };
   return el(
     "div",
@@ -30,7 +41,12 @@ export function scoreBug({ game, teams, colours, now, isPresent, pick }) {
       "div",
       "row",
       side(left),
-      el("div", "middle", el("span", "clock", state.shown.clock), el("span", "soft", state.shown.situation)),
+      el(
+        "div",
+        "middle",
+        el("span", "clock", state.shown.clock),
+        el("span", "soft", state.shown.situation),
+      ),
       side(right),
     ),
     el(
@@ -40,9 +56,18 @@ export function scoreBug({ game, teams, colours, now, isPresent, pick }) {
       stateTags(state, teams),
       PRIORS[chances.prior] && tag(PRIORS[chances.prior]),
       state.in_sample && tag("The models have seen this season"),
-      !isPresent && [tag("Looking back", "warning"), el("button", { onclick: () => pick(null) }, "Back to the latest")],
+      !isPresent && [
+        tag("Looking back", "warning"),
+        el("button", { onclick: () => pick(null) }, "Back to the latest"),
+      ],
     ),
-    el("div", "chances", figure(left, teams[left].code), chances.shown.tie > 0 && figure("tie", game.isRugby ? "Draw" : "Tie"), figure(right, teams[right].code)),
+    el(
+      "div",
+      "chances",
+      figure(left, teams[left].code),
+      chances.shown.tie > 0 && figure("tie", game.isRugby ? "Draw" : "Tie"),
+      figure(right, teams[right].code),
+    ),
     el("div", "split", [left, "tie", right].map(share)),
   );
 }

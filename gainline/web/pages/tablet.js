@@ -62,14 +62,28 @@ function drawAlert(node, alert) {
   const { acknowledgedBy: seen, sent } = entryFor(alert);
   node.className = `alert ${alert.withdrawn ? "withdrawn" : seen ? "seen" : alert.severity}`;
   draw(node, [alert.seq, seen, sent], () => [
-    el("h3", null, alert.withdrawn ? "Withdrawn: corrected" : KINDS[alert.kind], alert.simulated && tag("Simulated")),
+    el(
+      "h3",
+      null,
+      alert.withdrawn ? "Withdrawn: corrected" : KINDS[alert.kind],
+      alert.simulated && tag("Simulated"),
+    ),
     el("p", null, alert.text),
     !alert.withdrawn && [
-      el("button", { disabled: Boolean(seen), onclick: () => acknowledge(alert) }, !seen ? "Got it" : sent ? "Seen ✓" : "Sending…"),
+      el(
+        "button",
+        { disabled: Boolean(seen), onclick: () => acknowledge(alert) },
+        !seen ? "Got it" : sent ? "Seen ✓" : "Sending…",
+      ),
       el("i", "left"),
     ],
   ]);
-  node.querySelector(".left")?.style.setProperty("transform", `scaleX(${Math.min(game.secondsLeft(alert) / alert.ttl_s, 1)})`);
+  node
+    .querySelector(".left")
+    ?.style.setProperty(
+      "transform",
+      `scaleX(${Math.min(game.secondsLeft(alert) / alert.ttl_s, 1)})`,
+    );
 }
 
 function board() {
@@ -84,7 +98,16 @@ function board() {
       el("span", "chance", `${chances.shown[name]}% to win`),
     );
   const tie = chances.shown.tie > 0 && `${game.isRugby ? "Draw" : "Tie"} ${chances.shown.tie}%`;
-  return [sidesOf(game).map(side), el("div", "now", [state.shown.clock, state.shown.situation, tie].map((words) => words && el("span", null, words)))];
+  return [
+    sidesOf(game).map(side),
+    el(
+      "div",
+      "now",
+      [state.shown.clock, state.shown.situation, tie].map(
+        (words) => words && el("span", null, words),
+      ),
+    ),
+  ];
 }
 
 function redraw() {
@@ -97,13 +120,30 @@ function redraw() {
   draw(byId("board"), [following, game.edition], board);
   draw(byId("tags"), [following, game.edition], () => state && stateTags(state, game.teams));
   const alerts = alertsToShow();
-  drawEach(byId("alerts"), alerts, (alert) => `${alert.run} ${alert.id}`, () => el("li"), drawAlert);
-  const idle = !settings.game ? "Choose a game in Settings." : warning ? "Alerts cannot arrive just now." : state ? "No alerts just now." : "Waiting for this game.";
+  drawEach(
+    byId("alerts"),
+    alerts,
+    (alert) => `${alert.run} ${alert.id}`,
+    () => el("li"),
+    drawAlert,
+  );
+  const idle = !settings.game
+    ? "Choose a game in Settings."
+    : warning
+      ? "Alerts cannot arrive just now."
+      : state
+        ? "No alerts just now."
+        : "Waiting for this game.";
   draw(byId("quiet"), [alerts.length, idle], () => !alerts.length && idle);
-  const filters = [settings.side && `${game.teams?.[settings.side].code ?? settings.side} only`, settings.muted.length && `${settings.muted.length} muted`];
+  const filters = [
+    settings.side && `${game.teams?.[settings.side].code ?? settings.side} only`,
+    settings.muted.length && `${settings.muted.length} muted`,
+  ];
   byId("status").textContent = [settings.device, ...filters].filter(Boolean).join(" · ");
   const isLocked = settings.sound && !canChime();
-  draw(byId("sound"), [isLocked, settings.sound], () => (isLocked ? "Tap for sound" : settings.sound ? "Sound on" : "Sound off"));
+  draw(byId("sound"), [isLocked, settings.sound], () =>
+    isLocked ? "Tap for sound" : settings.sound ? "Sound on" : "Sound off",
+  );
   byId("sound").classList.toggle("locked", isLocked);
 }
 

@@ -25,7 +25,11 @@ export async function sendAcknowledgements() {
     for (const [name, entry] of Object.entries(memory.entries)) {
       if (!entry.acknowledgedBy || entry.sent) continue;
       const [league, game, run, id] = JSON.parse(name);
-      await request(`${gamePath(`${league}/${game}`)}/acknowledgements`, "POST", { id, run, device: entry.acknowledgedBy }).catch((error) => {
+      await request(`${gamePath(`${league}/${game}`)}/acknowledgements`, "POST", {
+        id,
+        run,
+        device: entry.acknowledgedBy,
+      }).catch((error) => {
         if (error.status !== 404) throw error;
       });
       memory.entries[name].sent = true;

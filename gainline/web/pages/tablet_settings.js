@@ -15,7 +15,8 @@ export const [settings, saveSettings] = remembered("gainline-tablet", {
 
 export function wants(alert) {
   // The result concerns both sides.
-  const concerns = !settings.side || !alert.team || alert.team === settings.side || alert.kind === "game_over";
+  const concerns =
+    !settings.side || !alert.team || alert.team === settings.side || alert.kind === "game_over";
   return concerns && alert.kinds.some((kind) => !settings.muted.includes(kind));
 }
 
@@ -31,23 +32,45 @@ export function settingsDialog(onChange) {
   }
 
   function choices(id, options) {
-    const button = ([words, chosen, values]) => el("button", { "aria-pressed": String(chosen), onclick: () => change(values) }, words);
+    const button = ([words, chosen, values]) =>
+      el("button", { "aria-pressed": String(chosen), onclick: () => change(values) }, words);
     draw(byId(id), options, () => (options.length ? options.map(button) : "No games yet."));
   }
 
   function redraw() {
-    const label = (game) => `${matchName(game)}${game.mode === "replay" ? " (replay)" : ""}${game.status === "final" ? ", final" : ""}`;
+    const label = (game) =>
+      `${matchName(game)}${game.mode === "replay" ? " (replay)" : ""}${game.status === "final" ? ", final" : ""}`;
     // Not by tension, which would move a button as a finger came down on it.
-    const steady = [...games].sort((a, b) => (a.status === "final") - (b.status === "final") || keyOf(a).localeCompare(keyOf(b)));
-    choices("games", steady.map((game) => [label(game), keyOf(game) === settings.game, { game: keyOf(game), side: null }]));
+    const steady = [...games].sort(
+      (a, b) => (a.status === "final") - (b.status === "final") || keyOf(a).localeCompare(keyOf(b)),
+    );
+    choices(
+      "games",
+      steady.map((game) => [
+        label(game),
+        keyOf(game) === settings.game,
+        { game: keyOf(game), side: null },
+      ]),
+    );
     const teams = games.find((game) => keyOf(game) === settings.game)?.teams;
     const sideName = (side) => (side ? (teams?.[side].code ?? side) : "Both");
-    choices("sides", [null, "away", "home"].map((side) => [sideName(side), side === settings.side, { side }]));
+    choices(
+      "sides",
+      [null, "away", "home"].map((side) => [sideName(side), side === settings.side, { side }]),
+    );
     choices(
       "kinds",
       Object.entries(KINDS).map(([kind, words]) => {
         const isOn = !settings.muted.includes(kind);
-        return [words, isOn, { muted: isOn ? [...settings.muted, kind] : settings.muted.filter((each) => each !== kind) }];
+        return [
+          words,
+          isOn,
+          {
+            muted: isOn
+              ? [...settings.muted, kind]
+              : settings.muted.filter((each) => each !== kind),
+          },
+        ];
       }),
     );
   }
@@ -60,7 +83,8 @@ export function settingsDialog(onChange) {
     dialog.addEventListener("close", stop, { once: true });
   }
 
-  byId("device").onchange = ({ target }) => change({ device: target.value.trim() || settings.device });
+  byId("device").onchange = ({ target }) =>
+    change({ device: target.value.trim() || settings.device });
   byId("open-settings").onclick = open;
   byId("close-settings").onclick = () => dialog.close();
   saveSettings();

@@ -33,9 +33,12 @@ export function signed(value, digits = 0) {
 }
 
 export const sentence = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
-export const clockText = (s) => `${Math.floor(s / 60)}:${String(Math.floor(s % 60)).padStart(2, "0")}`;
+export const clockText = (s) =>
+  `${Math.floor(s / 60)}:${String(Math.floor(s % 60)).padStart(2, "0")}`;
 export const matchName = ({ teams, league }) =>
-  league === "nrl" ? `${teams.home.code} v ${teams.away.code}` : `${teams.away.code} at ${teams.home.code}`;
+  league === "nrl"
+    ? `${teams.home.code} v ${teams.away.code}`
+    : `${teams.away.code} at ${teams.home.code}`;
 // Football names the visitors first, and rugby league the hosts.
 export const sidesOf = ({ league }) => (league === "nrl" ? ["home", "away"] : ["away", "home"]);
 
@@ -63,9 +66,14 @@ export function stateTags(state, teams) {
   return [
     state.mode === "replay" && tag("Replay", "notice"),
     state.simulated && tag("Simulated match", "notice"),
-    state.fixed?.map((what) => tag(what === "situation" ? "Entered by hand" : `Fixed: ${what}`, "fix")),
+    state.fixed?.map((what) =>
+      tag(what === "situation" ? "Entered by hand" : `Fixed: ${what}`, "fix"),
+    ),
     fed &&
-      tag(`Feed has ${teams.away.code} ${state.feed_away_score}, ${teams.home.code} ${state.feed_home_score}`, "fix"),
+      tag(
+        `Feed has ${teams.away.code} ${state.feed_away_score}, ${teams.home.code} ${state.feed_home_score}`,
+        "fix",
+      ),
     state.flags.map((flag) => FLAGS[flag] && tag(FLAGS[flag], "warning")),
   ];
 }
