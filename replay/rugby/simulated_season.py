@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator, Mapping
 from random import Random
+from statistics import stdev
 
 from engine.events import GameInfo
 from replay.rugby.simulated_match import SimulatedMatch, Strength
 
 _TEAMS, _ROUNDS = 16, 24
-_STRENGTH_SD = 0.17
+# Of the NRL's clubs in 2014-23: their mean margins' spread, less that of luck.
+_REAL_SPREAD_POINTS = 6.7
+# The margin that a unit of attack or defence is worth, over a simulated match.
+_POINTS_PER_STRENGTH = 24.3
 
 
 def planted_strengths(seed: int) -> dict[str, Strength]:
+    """Scaled so that the teams are as far apart as real ones, whatever the seed."""
     random = Random(seed)
+    drawn = [(random.gauss(0, 1), random.gauss(0, 1)) for _ in range(_TEAMS)]
+    scale = _REAL_SPREAD_POINTS / _POINTS_PER_STRENGTH / stdev(map(sum, drawn))
     return {
-        f"Sim {chr(ord('A') + index)}": Strength(
-            random.gauss(0, _STRENGTH_SD), random.gauss(0, _STRENGTH_SD)
-        )
-        for index in range(_TEAMS)
+        f"Sim {chr(ord('A') + index)}": Strength(attack * scale, defence * scale)
+        for index, (attack, defence) in enumerate(drawn)
     }
 
 
