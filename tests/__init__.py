@@ -1,0 +1,1 @@
+"""A regular package, so that a stray `tests` that some wheel installs cannot hide it."""
