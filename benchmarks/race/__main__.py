@@ -157,10 +157,12 @@ class Race:
             unfinished = [game[:-1] for game in self.games[:GAMES_IN_MEMORY]]
             messages = side_by_side(unfinished)
             for at in range(0, len(messages), BURST_EVENTS):
-                last = (
-                    LAST[0],
-                    encode({"type": "game", "revision": at, "total": 40 + at // BURST_EVENTS}),
-                )
+                status = {
+                    "status": "in_progress",
+                    "home_score": at // BURST_EVENTS,
+                    "away_score": 0,
+                }
+                last = LAST[0], encode({"type": "status", "revision": at, **status})
                 burst_s(running, messages[at : at + BURST_EVENTS], last)
             self.note(f"memory with {GAMES_IN_MEMORY} games, MB", "Gainline", running.memory_mb())
 

@@ -16,7 +16,7 @@ import redis
 
 from streams import servers
 
-LAST = "gainline/feed/nfl/last", b'{"type":"game","revision":0}'
+LAST = "gainline/feed/nfl/last", b'{"type":"status","status":"scheduled","revision":0}'
 _PATIENCE_S = 120
 
 
