@@ -6,13 +6,14 @@ from typing import Any
 from engine.events import Side
 from engine.updates import Decision, Option, Preview
 from models import lookahead
-from models.decisions import PREVIEWED_YARDS, Advice, Options
-from models.football import whole_chances
-from models.lookahead import Choice
+from models.decisions import PREVIEWED_YARDS, Advice, Worths
+from models.forecasts import four_places, whole_chances
+from models.lookahead import Choice, worth
 
 # Closer than this, the models cannot tell two choices apart.
 TOSS_UP = 0.005
 _AS_GOOD_AS_OVER, _NOISE = 0.01, 0.002
+_BOLD = ("go", "two_point")
 _WORDS: dict[Choice, str] = {
     "go": "go for it",
     "punt": "punt",
@@ -25,15 +26,19 @@ _WORDS: dict[Choice, str] = {
 def decision_of(advice: Advice, team: Side, ties_stand: bool, **at: Any) -> Decision:
     if advice.previews:
         previews = tuple(
-            Preview(distance, spot, _ranked(options)[0][1], _go_edge(options))
-            for distance, spot, options in advice.previews
+            [
+                Preview(distance, spot, _best(worths), _go_edge(worths))
+                for distance, spot, worths in advice.previews
+            ]
         )
         within, text = _going_within(previews)
         return Decision(
             **at, team=team, situation="third_down", go_within=within, previews=previews, text=text
         )
-    (best, choice), *others = _ranked(advice.options)
-    edge = max(round(best - others[0][0], 4), 0.0) if others else None
+    worths = {choice: worth(option.chances) for choice, option in advice.options.items()}
+    choice = _best(worths)
+    others = {other: each for other, each in worths.items() if other != choice}
+    edge = max(four_places(worths[choice] - others[_best(others)]), 0.0) if others else None
     options: dict[str, Any] = {
         name: _option(option, team, ties_stand) for name, option in advice.options.items()
     }
@@ -44,7 +49,7 @@ def decision_of(advice: Advice, team: Side, ties_stand: bool, **at: Any) -> Deci
         situation="fourth_down" if "go" in options else "try",
         advice=choice,
         edge=edge,
-        go_edge=_go_edge(advice.options),
+        go_edge=_go_edge(worths),
         text=f"Little in it: {_WORDS[choice]}" if is_close(edge) else _WORDS[choice].capitalize(),
     )
 
@@ -64,25 +69,25 @@ def _going_within(previews: Sequence[Preview]) -> tuple[int, str]:
     return within, f"Go on 4th and {within}{' or less' * (within > 1)}"
 
 
-def _ranked(options: Options) -> list[tuple[float, Choice]]:
-    """Best first. In a game that is as good as over, a winner kicks and a loser goes for it."""
+def _best(worths: Worths) -> Choice:
+    """In a game that is as good as over, a winner kicks and a loser goes for it."""
+    best: Choice = "go"
+    highest = -1.0
+    for choice, each in worths.items():
+        is_customary = each < _AS_GOOD_AS_OVER if choice in _BOLD else each > 1 - _AS_GOOD_AS_OVER
+        if (rank := each + _NOISE * is_customary) > highest:
+            best, highest = choice, rank
+    return best
 
-    def rank(option: tuple[float, Choice]) -> float:
-        worth, is_bold = option[0], option[1] in ("go", "two_point")
-        is_customary = worth < _AS_GOOD_AS_OVER if is_bold else worth > 1 - _AS_GOOD_AS_OVER
-        return worth + _NOISE * is_customary
 
-    worths = [(option.worth, choice) for choice, option in options.items()]
-    return sorted(worths, key=rank, reverse=True)
-
-
-def _go_edge(options: Options) -> float | None:
-    bold = options.get("go") or options["two_point"]
-    safe = [option.worth for option in options.values() if option is not bold]
-    return round(bold.worth - max(safe), 4) + 0.0 if safe else None
+def _go_edge(worths: Worths) -> float | None:
+    safe = [each for choice, each in worths.items() if choice not in _BOLD]
+    return (
+        four_places(worths["go" if "go" in worths else "two_point"] - max(safe)) if safe else None
+    )
 
 
 def _option(option: lookahead.Option, team: Side, ties_stand: bool) -> Option:
     win, tie, lose = whole_chances(option.chances, ties_stand)
-    success = None if option.success is None else round(option.success, 4)
+    success = None if option.success is None else four_places(option.success)
     return Option(win, lose, tie, success) if team == "home" else Option(lose, win, tie, success)

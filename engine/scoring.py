@@ -9,10 +9,13 @@ from engine.priors import with_prior
 from engine.state import GameState, Setup, Step
 from models.bundle import Models
 from models.decisions import Advice, advise, calls_for_advice
-from models.football import Distributions, Forecast
+from models.enquiry import Enquiry, answered
+from models.football import Distributions
+from models.forecasts import Forecast, distributions, forecasts, points_between_average_teams
 from models.position import Position
 
-_DECISIONS_PER_CALL = 32
+# It bounds the memory that a long game's questions take.
+_STEPS_PER_ENQUIRY = 128
 
 
 class Outlook(NamedTuple):
@@ -38,11 +41,16 @@ def score_steps(steps: Sequence[tuple[Step, Setup]], models: Models) -> list[Sco
     setups = {id(setup): setup for _, setup in steps}
     setups = {key: with_prior(setup, models) for key, setup in setups.items()}
     steps = [(step, setups[id(setup)]) for step, setup in steps]
-    leagues = dict.fromkeys(setup.league for _, setup in steps)
-    scored = {
-        league: _score_league([each for each in steps if each[1].league == league], league, models)
-        for league in leagues
-    }
+    scored = {}
+    for league in {setup.league for setup in setups.values()}:
+        own = [each for each in steps if each[1].league == league]
+        scored[league] = iter(
+            [
+                each
+                for start in range(0, len(own), _STEPS_PER_ENQUIRY)
+                for each in _score_league(own[start : start + _STEPS_PER_ENQUIRY], league, models)
+            ]
+        )
     return [next(scored[setup.league]) for _, setup in steps]
 
 
@@ -50,7 +58,8 @@ def distributions_at(states: Sequence[GameState], setup: Setup, models: Models) 
     """The whole distributions behind one game's signals, each from its state's `point_of_view`."""
     model, setup = models.football[setup.league], with_prior(setup, models)
     season = model.nearest_season(setup.season)
-    return model.distributions([position_of(state, setup, season) for state in states])
+    positions = [position_of(state, setup, season) for state in states]
+    return answered(model, lambda enquiry: distributions(enquiry, positions))
 
 
 def _score_league(
@@ -59,7 +68,7 @@ def _score_league(
     model = models.football[league]
     positions: list[Position] = []
     valued: list[Position] = []
-    yards, sides, choices, is_choice = [], [], [], []
+    enquiry, yards, sides, choices = Enquiry(model), [], [], []
     for step, setup in steps:
         season = model.nearest_season(setup.season)
         gained = (step.play and step.play.yards) or 0
@@ -71,17 +80,15 @@ def _score_league(
         ball = step.after.ball
         if _is_valued(step):
             valued += positions[-1:] if ball.stage == "over" else positions[-2:]
-        is_choice.append(ball.stage != "over" and ball.known and calls_for_advice(positions[-1]))
-        if is_choice[-1]:
-            choices.append(positions[-1])
-    outlooks = map(Outlook, sides, model.forecast(positions, yards))
-    averages = iter(model.points_between_average_teams(valued))
-    advice = (
-        each
-        for start in range(0, len(choices), _DECISIONS_PER_CALL)
-        for each in advise(choices[start : start + _DECISIONS_PER_CALL], model, models.runs)
+        chooses = ball.stage != "over" and ball.known and calls_for_advice(positions[-1])
+        choices.append(advise(enquiry, positions[-1], models.runs) if chooses else None)
+    found, level = (
+        forecasts(enquiry, positions, yards),
+        points_between_average_teams(enquiry, valued),
     )
-    for (step, setup), chooses in zip(steps, is_choice, strict=True):
+    enquiry.answer()
+    outlooks, averages = map(Outlook, sides, found()), iter(level())
+    for (step, setup), advice in zip(steps, choices, strict=True):
         before = after = None if step.before.ball.stage == "over" else next(outlooks)
         if step.after is not step.before:
             after = None if step.after.ball.stage == "over" else next(outlooks)
@@ -89,7 +96,7 @@ def _score_league(
         if _is_valued(step):
             sign = 1 if after and after.side == step.before.ball.attacker else -1
             points = next(averages), sign * next(averages) if after else 0.0
-        yield ScoredStep(step, setup, before, after, next(advice) if chooses else None, points)
+        yield ScoredStep(step, setup, before, after, advice() if advice else None, points)
 
 
 def _is_valued(step: Step) -> bool:

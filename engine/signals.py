@@ -25,7 +25,8 @@ from engine.updates import (
     WinProbability,
 )
 from models.bundle import Models
-from models.football import FootballModel, Forecast
+from models.football import FootballModel
+from models.forecasts import Forecast
 
 DECIDED_CHANCE = 0.99
 

@@ -1,18 +1,23 @@
 """Go, punt or kick, and one point or two: each choice's outcomes, weighed by win probability."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models import position as rules
+from models.along_field import BETWEEN_KNOTS, KNOTS, SPOTS
+from models.enquiry import Enquiry
 from models.football import GAINS, FootballModel
 from models.lookahead import NEAREST_PUNT_YARDS_TO_GOAL, Choice, Lookahead, Option, is_over
 from models.position import SCRIMMAGE, TRY, Pace, Position
 from models.run_forecast import RunModel
 
 Options = dict[Choice, Option]
+# A win's chance, with a tie as half a win.
+Worths = dict[Choice, float]
 
 # A third down looks ahead to fourth downs of up to this distance, and to one with no gain.
 PREVIEWED_YARDS = 10
@@ -23,11 +28,22 @@ _HURRIED_SNAP_S = 9
 # Otherwise a side that must snap again finds a way to, with about this much left.
 _LAST_SNAP_S = 3
 
+# Every option is a weighted mean of these outcomes, so the weights are tables. A punt's are those
+# of `punt_weights`: the receivers' ball, the ball kept, and a return to the end.
+_KEPT = slice(len(KNOTS), 2 * len(KNOTS))
+_PUNTED = slice(0, _KEPT.stop + 1)
+_STOPPED = slice(_PUNTED.stop, _PUNTED.stop + len(KNOTS))
+_TOUCHDOWN, _KICKED, _OUTCOMES = range(_STOPPED.stop, _STOPPED.stop + 3)
+# By yards to goal less one: the yards to goal after each gain. By distance less one: which convert.
+_ENDS = np.clip(SPOTS[:, None] - GAINS, 0, 99)
+_CONVERTS = (SPOTS[:, None] <= GAINS).astype(np.float64)
+_WORTH = np.array([[1], [0.5], [0]])
+
 
 class FourthDown(NamedTuple):
     distance: int
     yards_to_goal: int
-    options: Options
+    worths: Worths
 
 
 class Advice(NamedTuple):
@@ -44,28 +60,56 @@ def calls_for_advice(now: Position) -> bool:
     return not ((runs_out and rules.ends_on_clock(now)) or is_over(now))
 
 
-def advise(positions: Sequence[Position], football: FootballModel, runs: RunModel) -> list[Advice]:
-    ahead = football.lookahead()
-    fourth_downs = [_fourth_downs(now, football) for now in positions]
-    snaps = [snap for each in fourth_downs for snap in each]
-    gains = iter(_gains(snaps, football, runs) if snaps else ())
-    pending = [
-        _weigh(each, np.array([next(gains) for _ in each]), ahead, football)
-        if each
-        else _weigh_try(now, ahead)
-        for now, each in zip(positions, fourth_downs, strict=True)
-    ]
-    ahead.answer()
-    return [
-        Advice({}, weighed()) if now.down == 3 else Advice(weighed()[0].options)
-        for now, weighed in zip(positions, pending, strict=True)
-    ]
-
-
-def _fourth_downs(now: Position, football: FootballModel) -> list[Position]:
-    """The snaps to weigh. They share a clock and a line to gain."""
+def advise(enquiry: Enquiry, now: Position, runs: RunModel) -> Callable[[], Advice]:
     if now.stage == TRY:
-        return []
+        options = enquiry.ahead.try_options(now)
+        return lambda: Advice(options())
+    football, marker = enquiry.model, now.yards_to_goal - now.distance
+    snap, distances = _fourth_downs(now, football)
+    # Where sides seldom go for it, a fourth down's gain is that of fake kicks, so use a third's.
+    rows = enquiry.ask([snap.but(down=3)], [(each, marker + each) for each in distances])
+    outcomes, may_punt = _outcomes(snap, enquiry.ahead), rules.may_punt(snap)
+    made, foul = football.kicking.field_goals(now.season), football.first_down_by_foul
+
+    def open_choices(spot: int) -> list[tuple[int, Choice]]:
+        choices: list[tuple[int, Choice]] = [(0, "go")]
+        if may_punt and spot >= NEAREST_PUNT_YARDS_TO_GOAL:
+            choices.append((1, "punt"))
+        if made[spot - 1] >= _LEAST_KICK_CHANCE:
+            choices.append((2, "field_goal"))
+        return choices
+
+    def weighed() -> Advice:
+        short = np.array(distances) - 1
+        spots = short + marker
+        # The network's gain is pooled with the skew-t's where a side is likely to run.
+        running = football.run_weight.take(short, mode="clip")[:, None]
+        gains = (1 - running) * enquiry.shapes.gain[rows]
+        gains = gains + running * runs.on_third_down(short, spots, GAINS)
+        chances = outcomes() @ _WORTH if now.down == 3 else outcomes()
+        by_choice = _weights(football, now.season, now.overtime).take(spots, axis=0) @ chances
+        by_end = (_by_end(marker) @ chances).take(_ENDS.take(spots, axis=0), axis=0)
+        by_choice[:, :1] += (1 - foul) * (gains[:, None] @ by_end)
+        if now.down == 3:
+            previews = [
+                FourthDown(
+                    distance,
+                    marker + distance,
+                    {choice: worths[at] for at, choice in open_choices(marker + distance)},
+                )
+                for distance, worths in zip(distances, by_choice[..., 0].tolist(), strict=True)
+            ]
+            return Advice({}, previews)
+        converts = foul + (1 - foul) * float(gains[0] @ _CONVERTS[now.distance - 1])
+        successes, [each] = (converts, None, made[now.yards_to_goal - 1]), by_choice.tolist()
+        choices = open_choices(now.yards_to_goal)
+        return Advice({choice: Option(each[at], successes[at]) for at, choice in choices})
+
+    return weighed
+
+
+def _fourth_downs(now: Position, football: FootballModel) -> tuple[Position, list[int]]:
+    """The snap to weigh, and its distances. They share a clock and a line to gain."""
     used_s, distances = football.play_time.used_s, [now.distance]
     snap = _after(now, used_s(now))
     marker = now.yards_to_goal - now.distance
@@ -73,7 +117,7 @@ def _fourth_downs(now: Position, football: FootballModel) -> list[Position]:
         failures = (snap.but(pace=pace) for pace in (Pace.INCOMPLETE, Pace.RUNNING))
         snap = _after(snap, sum(map(used_s, failures)) / 2)
         distances = sorted({*range(1, min(PREVIEWED_YARDS, 99 - marker) + 1), now.distance})
-    return [snap.but(down=4, distance=each, yards_to_goal=marker + each) for each in distances]
+    return snap.but(down=4, distance=distances[0], yards_to_goal=marker + distances[0]), distances
 
 
 def _after(now: Position, used_s: float) -> Position:
@@ -81,62 +125,32 @@ def _after(now: Position, used_s: float) -> Position:
     return now.but(clock_s=clock_s, pace=Pace.NONE)
 
 
-def _gains(snaps: Sequence[Position], football: FootballModel, runs: RunModel) -> NDArray[Any]:
-    """The network's gain, pooled with the skew-t's where a side is likely to run.
-
-    Both are a third down's. Where sides seldom go for it, a fourth down's is that of fake kicks.
-    """
-    distance, spot = np.array([(snap.distance, snap.yards_to_goal) for snap in snaps]).T
-    weight = football.run_weight[np.minimum(distance, len(football.run_weight)) - 1, None]
-    by_running = runs.on_third_down(distance, spot, GAINS)
-    gains: NDArray[Any] = (1 - weight) * football.gains(
-        [snap.but(down=3) for snap in snaps]
-    ) + weight * by_running
-    return gains
-
-
-def _weigh_try(now: Position, ahead: Lookahead) -> Callable[[], list[FourthDown]]:
-    options = ahead.try_options(now)
-    return lambda: [FourthDown(0, 0, options())]
-
-
-def _weigh(
-    snaps: Sequence[Position], gains: NDArray[Any], ahead: Lookahead, football: FootballModel
-) -> Callable[[], list[FourthDown]]:
-    now, kicking = snaps[0], football.kicking
-    ended = now.but(pace=Pace.POSSESSION_ENDED)
-    converted = ahead.keeping_the_ball(now.but(pace=Pace.RUNNING))
-    stopped, punted = ahead.losing_the_ball(ended), ahead.punting(now, converted)
+def _outcomes(snap: Position, ahead: Lookahead) -> Callable[[], NDArray[Any]]:
+    ended = snap.but(pace=Pace.POSSESSION_ENDED)
+    punted, stopped = ahead.punting(snap), ahead.losing_the_ball(ended)
     touchdown = ahead.chances(rules.touchdown(ended))
     kicked = ahead.against(rules.kicking_off(ended, 3))
-    distance, spot = np.array([(snap.distance, snap.yards_to_goal) for snap in snaps]).T
+    return lambda: np.concatenate([punted(), stopped(), [touchdown(), kicked()]])
 
-    def weighed() -> list[FourthDown]:
-        kept, lost = converted(), stopped()
-        # By the yards to goal at which the play ends: a touchdown, a first down, or short of one.
-        marker = spot[0] - distance[0]
-        by_spot = np.concatenate([[touchdown()], kept[:marker], lost[::-1][marker:]])
-        ends = np.minimum(np.maximum(spot[:, None] - GAINS, 0), 99)
-        foul = football.first_down_by_foul
-        go = (1 - foul) * (gains[:, None] @ by_spot[ends])[:, 0]
-        go += foul * kept[np.maximum(spot - _TYPICAL_FOUL_YARDS, (spot + 1) // 2) - 1]
-        converts = foul + (1 - foul) * (gains * (ends <= marker)).sum(axis=1)
 
-        good = kicking.field_goal(now.season, spot)
-        missed = lost[rules.missed_kick_spot(spot, now.overtime) - 1]
-        field_goal = good[:, None] * kicked() + (1 - good[:, None]) * missed
+@lru_cache(maxsize=16)
+def _weights(football: FootballModel, season: int, overtime: int) -> NDArray[np.float64]:
+    """By yards to goal less one: of a first down by a foul, of a punt, and of a field goal."""
+    weights = np.zeros((len(SPOTS), 3, _OUTCOMES))
+    after_foul = np.maximum(SPOTS - _TYPICAL_FOUL_YARDS, (SPOTS + 1) // 2)
+    weights[:, 0, _KEPT] = football.first_down_by_foul * BETWEEN_KNOTS[after_foul - 1]
+    weights[:, 1, _PUNTED] = football.punt_weights
+    weights[:, 2, _KICKED] = good = football.kicking.field_goal(season, SPOTS)
+    missed = BETWEEN_KNOTS[rules.missed_kick_spot(SPOTS, overtime) - 1]
+    weights[:, 2, _STOPPED] = (1 - good[:, None]) * missed
+    return weights
 
-        downs, may_punt = [], rules.may_punt(now)
-        columns = (each.tolist() for each in (go, converts, punted(spot), field_goal, good))
-        for snap, if_go, converted_share, if_punt, if_kick, made in zip(
-            snaps, *columns, strict=True
-        ):
-            options: Options = {"go": Option(if_go, converted_share)}
-            if may_punt and snap.yards_to_goal >= NEAREST_PUNT_YARDS_TO_GOAL:
-                options["punt"] = Option(if_punt, None)
-            if made >= _LEAST_KICK_CHANCE:
-                options["field_goal"] = Option(if_kick, made)
-            downs.append(FourthDown(snap.distance, snap.yards_to_goal, options))
-        return downs
 
-    return weighed
+@cache
+def _by_end(marker: int) -> NDArray[np.float64]:
+    """By the yards to goal at which a play ends: a touchdown, a first down, or short of one."""
+    weights = np.zeros((len(SPOTS) + 1, _OUTCOMES))
+    weights[0, _TOUCHDOWN] = 1
+    weights[1 : marker + 1, _KEPT] = BETWEEN_KNOTS[:marker]
+    weights[marker + 1 :, _STOPPED] = BETWEEN_KNOTS[::-1][marker:]
+    return weights

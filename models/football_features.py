@@ -1,6 +1,12 @@
 """The football network's input row. Training and serving both build it here."""
 
+import struct
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import exp, log, sqrt, tanh
+
+import numpy as np
+from numpy.typing import NDArray
 
 from models.play_time import PlayTime
 from models.position import ANSWERING, KICKOFF, TRY, UNKNOWN_TIMEOUTS, Overtime, Position
@@ -25,10 +31,45 @@ WIDTH = MATCHUP.stop
 _ONE_HOT = [tuple(float(i == hot) for i in range(7)) for hot in range(7)]
 # Late on, what matters is which scores would tie or win, so leads fall into these bands.
 _LEAD_BAND_FLOORS = (-16, -8, -7, -6, -3, -2, 0, 1, 3, 4, 7, 8, 9, 17)
+_BANDS = len(_LEAD_BAND_FLOORS) + 1
 _LEAD_BAND = {lead: sum(lead >= floor for floor in _LEAD_BAND_FLOORS) for lead in range(-17, 18)}
+# A row is packed in runs of columns, so that those that the ball does not move are packed once.
+_PLACING, _CLOCK, _RULES, _SEASON = (
+    struct.Struct(f"{count}f").pack for count in (5, 23 + _BANDS, 3, 4)
+)
+_BALL, _KICKS, _ONE, _TWO = (struct.Struct(f"{count}f").pack for count in (15, 14, 1, 2))
 
 
-def football_features(state: Position, play_time: PlayTime) -> tuple[float, ...]:
+def feature_rows(states: Sequence[Position], play_time: PlayTime) -> NDArray[np.float32]:
+    return as_feature_rows([row for state in states for row in packed_features(state, play_time)])
+
+
+def as_feature_rows(packed: list[bytes]) -> NDArray[np.float32]:
+    return np.frombuffer(bytearray().join(packed), np.float32).reshape(-1, WIDTH)
+
+
+@lru_cache(maxsize=4096)
+def _of_the_ball(down: int, distance: int, yards_to_goal: int) -> tuple[float, ...]:
+    if not down:
+        return 99, 0.0, 0.0, 0.0, min(distance, 30) / 10, 0.0, 0.0, 0.0, 0.0
+    short = exp((1 - distance) / 2)
+    return (
+        yards_to_goal or 99,
+        yards_to_goal / 25 - 2,
+        exp(-yards_to_goal / 8) * 2,
+        0.5 + 0.5 * tanh((38 - yards_to_goal) / 10),
+        min(distance, 30) / 10,
+        log(distance) - 2,
+        distance >= yards_to_goal,
+        2 * short,
+        4 * short * (down == 4) * (0.5 + 0.5 * tanh((68 - yards_to_goal) / 10)),
+    )
+
+
+def packed_features(
+    state: Position, play_time: PlayTime, balls: Iterable[tuple[int, int]] | None = None
+) -> list[bytes]:
+    """The state's row, or one for each of `balls`: a distance and yards to goal in its place."""
     period, lead, stage, down = state.period, state.lead, state.stage, state.down
     overtime, in_rounds = period > 4, state.overtime == Overtime.IN_ROUNDS
     since_snap_s = play_time.used_s(state)
@@ -62,30 +103,13 @@ def football_features(state: Position, play_time: PlayTime) -> tuple[float, ...]
         burnable_s = _PLAY_CLOCK_S * max(4 - down - defence_timeouts, 0) + 2 * (5 - down)
         can_run_out = 1 + tanh((burnable_s - game_s) / 20)
 
-    spot = state.yards_to_goal if down else 0
-    kick_range = (0.5 + 0.5 * tanh((38 - spot) / 10)) * (1 - expired) if down else 0.0
-    short = exp((1 - state.distance) / 2) if down else 0.0
-    fourth_and_short = short * (down == 4) * (0.5 + 0.5 * tanh((68 - spot) / 10))
     bold_era = min(max(state.season - 2017, 0), 4) / 4
-    last_snap = exp(-game_s / 20)
-    last_kick = 4 * last_snap * kick_range, 4 * last_snap * (1 - kick_range)
-    bands = [0.0] * (len(_LEAD_BAND_FLOORS) + 1)
+    last_snap, timeouts_count = 4 * exp(-game_s / 20), exp(-half_s / 400)
+    bands = [0.0] * _BANDS
     bands[_LEAD_BAND[min(max(lead, -17), 17)]] = 2 * late
-    return (
-        lead,
-        drift,
-        root_time,
-        total * time_left,
-        state.ties_stand,
-        spot or 99,
-        *_ONE_HOT[int(down - 1 if down else 3 + stage)],
-        spot / 25 - 2 if down else 0.0,
-        exp(-spot / 8) * 2 if down else 0.0,
-        kick_range,
-        min(state.distance, 30) / 10,
-        log(state.distance) - 2 if down else 0.0,
-        bool(down) and state.distance >= spot,
-        2 * short,
+    placing = _PLACING(lead, drift, root_time, total * time_left, state.ties_stand)
+    context = _ONE_HOT[int(down - 1 if down else 3 + stage)]
+    clock = _CLOCK(
         (state.yards_to_goal - 65) / 15 if stage == KICKOFF else 0.0,
         (75 - state.touchback_yards_to_goal) / 10 if stage == KICKOFF else 0.0,
         2 * time_left - 1,
@@ -106,28 +130,44 @@ def football_features(state: Position, play_time: PlayTime) -> tuple[float, ...]
         state.at_home * time_left,
         state.receives_second_half,
         timeouts_known,
-        (timeouts - 2) * exp(-half_s / 400),
-        (defence_timeouts - 2) * exp(-half_s / 400),
+        (timeouts - 2) * timeouts_count,
+        (defence_timeouts - 2) * timeouts_count,
         (timeouts - defence_timeouts) / 2 if period > 2 else 0.0,
         can_run_out,
-        4 * fourth_and_short,
-        2 * (down == 4) * (lead < -3) * exp(-game_s / 900),
-        2 * kick_range * late * (-3 <= lead <= 0),
-        *(kick * stake for kick in last_kick for stake in (-3 < lead < 0, lead == 0, lead == -3)),
-        4 * expired,
-        4 * expired * (period > 2) * ((lead > 0) - (lead < 0)),
-        4 * last_snap * (lead > 0),
-        4 * last_snap * (lead < -3) * (1 - kick_range),
-        4 * last_snap * (lead < 0) * (stage == KICKOFF),
-        overtime,
-        touchdown_wins,
-        field_goal_wins,
-        2 * kick_range * field_goal_wins,
+    )
+    in_overtime = _RULES(overtime, touchdown_wins, field_goal_wins)
+    season = _SEASON(
         overtime and not state.ties_stand,
         (state.season - 2014) / 15,
         (total - TYPICAL_TOTAL_POINTS) / 10,
         spread / 10,
-        # Coaches began to go for it on fourth down far more often in 2018.
-        4 * bold_era * fourth_and_short,
-        2 * bold_era * (down == 4),
     )
+    desperate = 2 * (down == 4) * (lead < -3) * exp(-game_s / 900)
+    kick_wins, level, kick_ties = -3 < lead < 0, lead == 0, lead == -3
+    stands = 4 * expired * (period > 2) * ((lead > 0) - (lead < 0))
+
+    rows = []
+    for distance, yards_to_goal in balls or [(state.distance, state.yards_to_goal)]:
+        to_line, along, near, in_range, to_go, log_to_go, goal, short, fourth_and_short = (
+            _of_the_ball(down, distance, yards_to_goal)
+        )
+        kick_range = in_range * (1 - expired)
+        last_kick, last_throw = last_snap * kick_range, last_snap * (1 - kick_range)
+        ball = _BALL(to_line, *context, along, near, kick_range, to_go, log_to_go, goal, short)
+        kicks = _KICKS(
+            fourth_and_short,
+            desperate,
+            2 * kick_range * late * (-3 <= lead <= 0),
+            *(last_kick * kick_wins, last_kick * level, last_kick * kick_ties),
+            *(last_throw * kick_wins, last_throw * level, last_throw * kick_ties),
+            4 * expired,
+            stands,
+            last_snap * (lead > 0),
+            last_throw * (lead < -3),
+            last_snap * (lead < 0) * (stage == KICKOFF),
+        )
+        winner = _ONE(2 * kick_range * field_goal_wins)
+        # Coaches began to go for it on fourth down far more often in 2018.
+        bold = _TWO(bold_era * fourth_and_short, 2 * bold_era * (down == 4))
+        rows.append(b"".join((placing, ball, clock, kicks, in_overtime, winner, season, bold)))
+    return rows

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+# No possible result is shown as 0 or 1 until the rules have decided the game.
+LEAST_CHANCE = 0.0001
 QUANTILE_LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9], dtype=np.float32)
 
 

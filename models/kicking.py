@@ -1,6 +1,7 @@
 """What comes of a kick or a try, as tables counted from real plays."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ class Kicking:
         self._first_season = int(tables["first_kicking_season"])
         self._field_goal, self._punt = tables["field_goal"], tables["punt"]
         self._extra_point, self._two_point = tables["extra_point"], tables["two_point"]
+        self.tries, self.field_goals = cache(self._tries), cache(self._field_goals)
 
     def field_goal(self, season: Number, yards_to_goal: Number) -> Number:
         """0 from beyond any kicker's range."""
@@ -34,6 +36,15 @@ class Kicking:
     def punt(self, yards_to_goal: Number) -> Number:
         """The chance of each of the `ENDINGS`."""
         return self._punt[_index(yards_to_goal)]
+
+    def _tries(self, season: int) -> list[tuple[int, float]]:
+        """The points and the chance of the kick, then of going for two."""
+        return [(1, float(self.extra_point(season))), (2, float(self.two_point(season)))]
+
+    def _field_goals(self, season: int) -> list[float]:
+        """By yards to goal less one."""
+        chances: list[float] = self._field_goal[self._row(season)].tolist()
+        return chances
 
     def _row(self, season: Number) -> Number:
         row = np.asarray(season, int) - self._first_season

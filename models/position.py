@@ -4,9 +4,9 @@ Each field is one number or an array of them, so nothing here branches: the same
 step ahead on air and drive millions of simulated plays in training.
 """
 
+import struct
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -102,12 +102,12 @@ class Position(Struct, frozen=True, gc=False):
 FIELDS = Position.__struct_fields__
 
 
+_pack_row = struct.Struct(f"{len(FIELDS)}f").pack
+
+
 def as_rows(positions: Sequence[Position]) -> NDArray[np.float32]:
-    width = len(FIELDS)
-    values = np.fromiter(
-        chain.from_iterable(map(astuple, positions)), np.float32, len(positions) * width
-    )
-    return values.reshape(-1, width)
+    packed = bytearray().join([_pack_row(*astuple(position)) for position in positions])
+    return np.frombuffer(packed, np.float32).reshape(-1, len(FIELDS))
 
 
 def either(condition: Number, if_true: Number, if_false: Number) -> Number:

@@ -80,11 +80,15 @@ class RunModel:
         return self._paper.curve(down, distance, yards_to_goal, shift or NO_SHIFT)
 
     def on_third_down(
-        self, distance: NDArray[Any], yards_to_goal: NDArray[Any], gains: NDArray[Any]
+        self, distances: NDArray[Any], spots: NDArray[Any], gains: NDArray[Any]
     ) -> NDArray[np.float64]:
-        """One row of chances over `gains` for each snap. Any longer loss counts as the first."""
-        shares = self._third_downs[np.minimum(distance, LONGEST_DISTANCE) - 1, yards_to_goal - 1]
-        chances: NDArray[np.float64] = shares[:, gains - RUN_YARDS[0]] / SHARES
+        """For each distance less one and yards to goal less one, chances over a range of `gains`.
+
+        Any longer loss counts as the first.
+        """
+        first = gains.item(0) - RUN_YARDS.item(0)
+        cells = np.minimum(distances, LONGEST_DISTANCE - 1), spots, slice(first, first + len(gains))
+        chances: NDArray[np.float64] = self._third_downs[cells] / SHARES
         chances[:, 0] += 1 - chances.sum(axis=1)
         return chances
 

@@ -1,5 +1,6 @@
 """Runs a user's models at start-up, so that a wrong one fails then and not on air."""
 
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from models.artifacts import ArtifactError
 from models.decisions import advise
+from models.enquiry import answered
 from models.football import GAINS, MARGIN_CHANGES, NEXT_SCORES, POINTS_TO_COME, FootballModel
+from models.forecasts import distributions
 from models.position import FIELDS, Pace, Position, touchdown
 from models.punt import PuntModel
 from models.punt_features import PuntRow
@@ -31,14 +34,13 @@ def try_football(model: FootballModel, runs: RunModel) -> None:
     positions.append(touchdown(positions[0]))
     for name, chances, width in zip(
         ("result", "margin", "points", "gain", "next score"),
-        model.distributions(positions),
+        answered(model, lambda enquiry: distributions(enquiry, positions)),
         _WIDTHS,
         strict=True,
     ):
         require_chances(name, chances, width)
-    options = [
-        each for advice in advise(positions, model, runs) for each in advice.options.values()
-    ]
+    advice = [answered(model, partial(advise, now=now, runs=runs)) for now in positions]
+    options = [option for each in advice for option in each.options.values()]
     require_chances("decision", np.array([option.chances for option in options]), 3)
     for season in seasons:
         model.set_baseline(season, 50, 4, 99)
@@ -50,7 +52,7 @@ def try_runs(model: RunModel) -> None:
             raise ArtifactError("its forecast holds no number")
         chances = np.diff(model.curve(4, distance, spot, shift).cdf)
         require_chances("run", chances[None], YARD_LINES)
-    require_chances("run", model.on_third_down(np.array([99]), np.array([99]), GAINS), len(GAINS))
+    require_chances("run", model.on_third_down(np.array([98]), np.array([98]), GAINS), len(GAINS))
 
 
 def try_punt(model: PuntModel) -> None:

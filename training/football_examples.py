@@ -15,7 +15,8 @@ from engine.positions import point_of_view, position_of
 from engine.rules import half_of
 from engine.state import PREGAME, TOUCHDOWN_POINTS, GameState, Step, scoring
 from engine.transitions import keeps_possession
-from models.football import NEXT_SCORES, feature_rows
+from models.football import NEXT_SCORES
+from models.football_features import feature_rows
 from models.play_time import PlayTime
 from models.position import Position, as_rows, turned
 from training.finished_games import FinishedGame

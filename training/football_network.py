@@ -52,7 +52,7 @@ def new_weights(rng: np.random.Generator) -> Weights:
 
 
 def network(xp: Any, weights: Weights, rows: Array) -> dict[str, Array]:
-    """Every distribution, from rows of `football_features`."""
+    """Every distribution, from `feature_rows`."""
     context = linear(xp, weights["context"], rows[:, column.CONTEXT])
     joined, features = trunk(
         xp, weights, [context], rows[:, column.POSITION], rows[:, column.DENSE]

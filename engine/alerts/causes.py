@@ -15,9 +15,9 @@ from engine.captions import percent
 from engine.events import Side, opponent
 from engine.rugby.updates import RugbyGain, RugbyState
 from engine.updates import AlertKind, ExTrySet, Gain, Momentum, Severity, Update
+from models.grids import LEAST_CHANCE
 
 SHARE_TO_KEEP = 0.7
-_LEAST_CHANCE = 0.0001
 
 
 class Cause(NamedTuple):
@@ -111,7 +111,7 @@ def _match_surge(at: Reading, momentum: Momentum) -> tuple[Side, str]:
 
 def _set_surge(at: Reading, momentum: Momentum) -> tuple[Side, str]:
     chance: float = at.signal(ExTrySet.signal).value
-    usual = percent(max(chance - (momentum.set or 0), _LEAST_CHANCE))
+    usual = percent(max(chance - (momentum.set or 0), LEAST_CHANCE))
     goal = "a try in this set" if isinstance(at.state, RugbyState) else "a touchdown on this drive"
     said = f"chance of {goal} is up to {percent(chance)}, against the usual {usual}"
     return momentum.team, f"{words.whose(at.state, momentum.team)} {said}"

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.artifacts import Artifact
-from models.football import LEAST_CHANCE
-from models.grids import quantiles
+from models.grids import LEAST_CHANCE, quantiles
 from models.rugby import margins
 from models.rugby.choices import choice_chances
 from models.rugby.clubs import club

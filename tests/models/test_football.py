@@ -5,8 +5,10 @@ import pytest
 
 from engine.positions import position_of
 from gainline.situations import parse_situation, situation_step
+from models.enquiry import answered
 from models.football import GAINS, MARGIN_CHANGES
-from models.football_features import WIDTH, football_features
+from models.football_features import WIDTH, feature_rows
+from models.forecasts import distributions, forecasts
 from tests.games import signals_in
 
 MIDGAME = {
@@ -48,31 +50,32 @@ def signals(models, **situation):
     return signals_in(models, **MIDGAME | situation)
 
 
+def distributions_of(models, states):
+    return answered(models.football["nfl"], lambda enquiry: distributions(enquiry, states))
+
+
 def home_chance(models, **situation):
     return signals(models, **situation)["win_probability"].home
 
 
 def test_a_row_is_as_wide_as_the_network_expects(models, states):
     play_time = models.football["nfl"].play_time
-    assert {len(football_features(state, play_time)) for state in states} == {WIDTH}
+    assert feature_rows(states, play_time).shape == (len(states), WIDTH)
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 17])
 def test_the_answer_is_the_same_to_the_bit_in_any_batch(models, states, size):
-    parts = [
-        models.football["nfl"].distributions(states[i : i + size])
-        for i in range(0, len(states), size)
-    ]
-    for whole, *pieces in zip(models.football["nfl"].distributions(states), *parts, strict=True):
+    parts = [distributions_of(models, states[i : i + size]) for i in range(0, len(states), size)]
+    for whole, *pieces in zip(distributions_of(models, states), *parts, strict=True):
         assert np.array_equal(whole, np.concatenate(pieces))
 
 
 def test_win_probability_is_read_off_the_margin(models, states):
-    _, change, *_ = outputs = models.football["nfl"].distributions(states)
+    _, change, *_ = outputs = distributions_of(models, states)
     for output in outputs:
         assert output.sum(axis=1) == pytest.approx(1, abs=1e-4)
-    forecasts = models.football["nfl"].forecast(states, [0] * len(states))
-    for state, chances, forecast in zip(states, change, forecasts, strict=True):
+    found = answered(models.football["nfl"], lambda e: forecasts(e, states, [0] * len(states)))
+    for state, chances, forecast in zip(states, change, found, strict=True):
         margins = state.lead + MARGIN_CHANGES
         assert forecast.win == pytest.approx(chances[margins > 0].sum(), abs=3e-4)
         assert 0 < forecast.win < 1
@@ -80,7 +83,7 @@ def test_win_probability_is_read_off_the_margin(models, states):
 
 
 def test_no_gain_passes_a_goal_line(models, states):
-    gains = models.football["nfl"].distributions(states)[3]
+    gains = distributions_of(models, states)[3]
     for state, chances in zip(states, gains, strict=True):
         assert not chances[
             (state.yards_to_goal < GAINS) | (state.yards_to_goal - 100 > GAINS)

@@ -5,6 +5,8 @@ import pytest
 
 from engine.positions import rule_fields
 from engine.rules import rules_for
+from models.enquiry import answered
+from models.forecasts import forecasts
 from models.position import (
     ANSWERING,
     KICKOFF,
@@ -120,8 +122,11 @@ def test_no_possible_result_is_0_or_1(models, league):
         for lead in (-100, -30, -1, 0, 3, 30, 100)
         for _ in range(30)
     ]
-    forecasts = models.football[league].forecast(positions, [0] * len(positions))
-    for position, (win, tie, lose, *_) in zip(positions, forecasts, strict=True):
+    found = answered(
+        models.football[league], lambda e: forecasts(e, positions, [0] * len(positions))
+    )
+    for position, forecast in zip(positions, found, strict=True):
+        win, tie, lose = forecast.win, forecast.tie, forecast.lose
         assert 0 < min(win, lose) <= max(win, lose) < 1
         assert (tie > 0) == bool(position.ties_stand)
         assert win + tie + lose == pytest.approx(1, abs=1e-9)

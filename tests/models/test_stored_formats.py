@@ -57,6 +57,6 @@ def test_a_run_model_of_format_1_forecasts_what_it_did_and_ranks_runs_too():
 
 
 def test_decisions_pool_the_same_third_downs_under_either_run_model(models):
-    stored, snaps = load_models(STORED / "runs_format_1"), np.array([[1, 1, 4, 50], [1, 45, 4, 90]])
+    stored, snaps = load_models(STORED / "runs_format_1"), np.array([[0, 0, 3, 49], [0, 44, 3, 89]])
     expected = stored.runs.on_third_down(*snaps, GAINS)
     assert models.runs.on_third_down(*snaps, GAINS) == pytest.approx(expected, abs=0.005)

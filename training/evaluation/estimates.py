@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from models.football import LEAST_CHANCE
+from models.grids import LEAST_CHANCE
 
 CALIBRATION_BINS = 20
 # The spread of fewer games than this says too little about the next one.
