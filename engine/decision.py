@@ -14,6 +14,7 @@ from models.lookahead import Choice, worth
 TOSS_UP = 0.005
 _AS_GOOD_AS_OVER, _NOISE = 0.01, 0.002
 _BOLD = ("go", "two_point")
+_HURRY_S = 60
 _WORDS: dict[Choice, str] = {
     "go": "go for it",
     "punt": "punt",
@@ -24,6 +25,8 @@ _WORDS: dict[Choice, str] = {
 
 
 def decision_of(advice: Advice, team: Side, ties_stand: bool, **at: Any) -> Decision:
+    if advice.previews and _turns_on_the_clock(at["period"], at["clock_s"], ties_stand):
+        return Decision(**at)
     if advice.previews:
         previews = tuple(
             [
@@ -56,6 +59,12 @@ def decision_of(advice: Advice, team: Side, ties_stand: bool, **at: Any) -> Deci
 
 def is_close(edge: float | None) -> bool:
     return edge is not None and edge < TOSS_UP
+
+
+def _turns_on_the_clock(period: int | None, clock_s: float | None, ties_stand: bool) -> bool:
+    """Previews are weighed at one clock, but this late it matters if the third down stops it."""
+    ends_on_clock = period in (2, 4) or (ties_stand and (period or 0) > 4)
+    return ends_on_clock and clock_s is not None and clock_s < _HURRY_S
 
 
 def _going_within(previews: Sequence[Preview]) -> tuple[int, str]:

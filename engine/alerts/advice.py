@@ -14,8 +14,6 @@ from models.rugby.scenes import Choice
 
 # Behind by more than a field goal with this long left, every side goes for it.
 _DESPERATE_WITHIN_S, _FIELD_GOAL_POINTS = 300, 3
-# This late in a half the fourth down turns on whether the third stops the clock.
-_HURRY_S = 60
 _KICKS = {"punt": "a punt", "field_goal": "a field goal", "extra_point": "the kick"}
 _RUGBY_CHOICES = {
     "run": "running it",
@@ -62,8 +60,6 @@ def _go_edge(call: Decision, state: State) -> float:
     """On third down, of the fourth down that an incomplete pass would bring."""
     if call.situation != "third_down":
         return call.go_edge or 0.0
-    if state.period not in (1, 3) and state.clock_s is not None and state.clock_s < _HURRY_S:
-        return 0.0
     goes = (call.go_within or 0) >= (state.distance or 0)
     return (
         sum(each.go_edge or 0 for each in call.previews if each.distance == state.distance) * goes

@@ -157,9 +157,13 @@ def test_previews_stay_on_the_field_and_take_in_a_long_incompletion(decide):
     assert decide(22, 60, down=3).previews[-1].distance == 22
 
 
-def test_a_last_kick_is_previewed_as_no_gamble(decide):
-    third = decide(5, 20, down=3, **LATE, clock="0:08", away_score=1)
-    assert (third.go_within, third.text) == (0, "On 4th and 1, kick the field goal")
+@pytest.mark.parametrize("period", [2, 4, 5])
+def test_no_preview_where_it_matters_whether_the_third_down_stops_the_clock(decide, period):
+    late = {"period": period, "clock": "0:20", "overtime_possession": 3 if period == 5 else None}
+    third = decide(8, 70, down=3, **late)
+    assert (third.situation, third.text, third.previews) == (None, None, ())
+    assert decide(8, 70, **late).advice == "punt"
+    assert decide(8, 70, down=3, **late | {"period": 3, "overtime_possession": None}).previews
 
 
 def test_advice_comes_with_each_choice_and_leaves_the_air_after_it(models):
@@ -168,6 +172,8 @@ def test_advice_comes_with_each_choice_and_leaves_the_air_after_it(models):
     for (play_id, signal), state in published.items():
         if signal == "state":
             expected = "try" if state["phase"] == "try" else situations.get(state["down"])
+            if expected == "third_down" and state["period"] in (2, 4) and state["clock_s"] < 60:
+                expected = None
             assert published[play_id, "decision"]["situation"] == expected
 
 
@@ -177,7 +183,7 @@ def test_no_advice_where_the_spot_is_unknown(models):
 
 
 def test_a_side_that_must_go_is_not_told_of_a_limit(decide):
-    third = decide(15, 60, down=3, **LATE, clock="0:40", away_score=7)
+    third = decide(15, 60, down=3, **LATE, clock="1:10", away_score=7)
     assert (third.go_within, third.text) == (15, "Go on 4th down, even with 15 to go")
 
 
