@@ -18,6 +18,11 @@ class Reading(NamedTuple):
     from_start: bool
 
 
+def most_recent_first(times_s: Mapping[GameKey, float], since_s: float) -> list[GameKey]:
+    recent = (key for key, time_s in times_s.items() if time_s >= since_s)
+    return sorted(recent, key=times_s.__getitem__, reverse=True)
+
+
 class Outlet(Protocol):
     """Every method may raise `StoreError`."""
 
@@ -25,6 +30,9 @@ class Outlet(Protocol):
         """Those with an update since then, the most recent first."""
 
     async def read(self, bookmarks: Mapping[GameKey, bytes | None]) -> dict[GameKey, Reading]: ...
+
+    async def age_s(self, key: GameKey) -> float | None:
+        """Of the game's last update, by the store's own clock, if it has one."""
 
     def changes(self) -> AbstractAsyncContextManager[AsyncIterator[GameKey]]:
         """Names games that have something new. It is a hint: nothing is lost by missing one."""

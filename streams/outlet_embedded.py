@@ -6,16 +6,21 @@ from pathlib import Path
 
 import msgspec
 
+from engine.updates import Times
 from engine.wire import GameKey
 from streams.bus import Heartbeat, StoreError
 from streams.embedded import EmbeddedStore, JournalError
-from streams.outlet import Reading
+from streams.outlet import Reading, most_recent_first
 from streams.whole_file import write_whole
 
 
-class _NamesGame(msgspec.Struct):
+class _Head(msgspec.Struct):
     league: str
     game: str
+    times: Times
+
+
+_head = msgspec.json.Decoder(_Head).decode
 
 
 class EmbeddedOutlet:
@@ -30,7 +35,12 @@ class EmbeddedOutlet:
         self._desk_was_read = False
 
     async def games_since(self, since_s: float) -> list[GameKey]:
-        return list(reversed(self._store.games))
+        games = self._store.games.items()
+        times_s = {key: _head(g.updates[-1]).times.published_s for key, g in games if g.updates}
+        return most_recent_first(times_s, since_s)
+
+    async def age_s(self, key: GameKey) -> float | None:
+        return None
 
     async def read(self, bookmarks: Mapping[GameKey, bytes | None]) -> dict[GameKey, Reading]:
         return {key: self._reading(key, int(mark or 0)) for key, mark in bookmarks.items()}
@@ -43,11 +53,9 @@ class EmbeddedOutlet:
 
     @asynccontextmanager
     async def changes(self) -> AsyncIterator[AsyncIterator[GameKey]]:
-        decode = msgspec.json.Decoder(_NamesGame).decode
-
         async def games(updates: AsyncIterator[bytes]) -> AsyncIterator[GameKey]:
             async for update in updates:
-                names = decode(update)
+                names = _head(update)
                 yield GameKey(names.league, names.game)
 
         async with self._store.subscribe() as updates:

@@ -10,7 +10,7 @@ import msgspec
 
 from engine.wire import GameKey, RefusedError, game_key
 from streams.bus import Heartbeat, StoreError
-from streams.outlet import Reading
+from streams.outlet import Reading, most_recent_first
 from streams.redis_client import TIMEOUT_S, as_store_error, connect
 from streams.redis_store import game_prefix
 
@@ -19,6 +19,11 @@ DESK_KEY = "gainline:{desk}:settings"
 _CHANNELS = tuple(f"gainline:*:{signal}" for signal in ("state", "return_risk", "alert"))
 _STREAM_KEY = re.compile(r"gainline:\{([^:]+):([^:]+)\}:updates")
 _VERSION = "version"
+# A script, so that on a Cluster the time is that of the stream's own node.
+_AGE_MS = """
+local last, now = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1], redis.call('TIME')
+return last and now[1] * 1000 + now[2] / 1000 - last[1]:match('%d+')
+"""
 _WRITE_DESK = """
 for at = 2, #ARGV, 2 do
   if ARGV[at + 1] == '' then redis.call('HDEL', KEYS[1], ARGV[at])
@@ -50,8 +55,12 @@ class RedisOutlet:
             for key, entries in zip(keys, newest, strict=True)
             if entries
         }
-        recent = (key for key, time_s in times_s.items() if time_s >= since_s)
-        return sorted(recent, key=times_s.__getitem__, reverse=True)
+        return most_recent_first(times_s, since_s)
+
+    async def age_s(self, key: GameKey) -> float | None:
+        with as_store_error():
+            age_ms = await (await self._client()).eval(_AGE_MS, 1, _stream(key))
+        return None if age_ms is None else float(age_ms) / 1000
 
     async def read(self, bookmarks: Mapping[GameKey, bytes | None]) -> dict[GameKey, Reading]:
         replies = await self._each(

@@ -1,4 +1,6 @@
 import os
+import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from models.bundle import load_models
 from streams import servers
 from streams.redis_store import RedisStore
+from tests.served import cluster_is_up, eventually
 
 settings.register_profile(
     "seeded",
@@ -75,6 +78,22 @@ def mosquitto(servers_installed, tmp_path):
 def redis_server(servers_installed, tmp_path):
     with servers.redis(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+def cluster(servers_installed, tmp_path):
+    with ExitStack() as stack:
+        nodes = []
+        for name in "abc":
+            (tmp_path / name).mkdir()
+            options = ("--cluster-enabled", "yes", "--cluster-port", str(servers.free_port()))
+            nodes.append(stack.enter_context(servers.redis(tmp_path / name, *options)))
+        addresses = [f"127.0.0.1:{node.port}" for node in nodes]
+        cli = servers.find_program("redis-cli", "valkey-cli")
+        subprocess.check_output([cli, "--cluster", "create", *addresses, "--cluster-yes"])
+        for node in nodes:
+            eventually(lambda node=node: cluster_is_up(node))
+        yield nodes
 
 
 @pytest.fixture

@@ -85,6 +85,10 @@ def eventually(condition, within_s=30, every_s=0.01):
     return result
 
 
+def cluster_is_up(node):
+    return redis.Redis.from_url(node.url).cluster("info")["cluster_state"] == "ok"
+
+
 class StoredGame:
     def __init__(self, redis_url, game):
         self.client = redis.Redis.from_url(redis_url)

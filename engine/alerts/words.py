@@ -43,7 +43,10 @@ def plain(padded: str) -> str:
 
 
 def score(state: AnyState) -> str:
-    return f"{name(state, 'away')} {state.away_score}, {name(state, 'home')} {state.home_score}"
+    """Football names the visitors first, and rugby league the hosts."""
+    away = f"{name(state, 'away')} {state.away_score}"
+    home = f"{name(state, 'home')} {state.home_score}"
+    return f"{home}, {away}" if isinstance(state, RugbyState) else f"{away}, {home}"
 
 
 def clock(at: Reading, at_snap: bool) -> str:

@@ -1,6 +1,5 @@
 """The ASGI application: the routes, the pages, and how errors read."""
 
-import asyncio
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -33,7 +32,7 @@ def application(gateway: Gateway, access: Access) -> ASGIApp:
         ],
         exception_handlers=dict.fromkeys((HTTPException, UserError, StoreError), _error),
     )
-    app.state.gateway, app.state.access, app.state.output_turn = gateway, access, asyncio.Lock()
+    app.state.gateway, app.state.access = gateway, access
     return Guard(app, access)
 
 

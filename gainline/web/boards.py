@@ -20,6 +20,7 @@ MAX_BOARDS = 512
 LISTED_FOR_S = 24 * 3600
 SWEEP_S = 1.0
 _SWEEPS_BETWEEN_FINALS = 15
+_WANTED_FOR_S = 60
 # A store that has stalled raises nothing until its socket times out.
 _STORE_SILENT_S = 4.0
 
@@ -44,10 +45,19 @@ class Boards:
         return time.monotonic() - self._answered_s < _STORE_SILENT_S
 
     async def find(self, key: GameKey) -> Board | None:
-        """An old game is read when somebody asks for it."""
-        if key not in self.by_key:
-            await self._read([key])
+        await self.want([key])
         return self.by_key.get(key)
+
+    async def want(self, keys: Iterable[GameKey]) -> None:
+        """An old game is read when somebody asks for it, and kept while anybody does."""
+        keys = set(keys)
+        if unknown := keys - self.by_key.keys():
+            await self._read(unknown)
+        for key in keys & self.by_key.keys():
+            self.by_key[key].wanted_s = time.monotonic()
+
+    def is_recent(self, board: Board) -> bool:
+        return self.feed_age_s(board) < LISTED_FOR_S
 
     def feed_age_s(self, board: Board) -> float:
         """Since the game's last update or heartbeat."""
@@ -127,6 +137,8 @@ class Boards:
                 board.bookmark = bookmark
                 board.take(updates)
                 self.updates_read += len(updates)
+                if from_start and board.updated_s and not self.clock.is_set:
+                    await self._guess_clock(board)
                 if bookmark is None:
                     self.by_key.pop(key, None)
                 else:
@@ -134,8 +146,17 @@ class Boards:
                 if updates or from_start:
                     self._on_change(key)
 
+    async def _guess_clock(self, board: Board) -> None:
+        """After a restart the worker may stamp nothing for minutes, but delays must hold now."""
+        with suppress(StoreError):
+            if (age_s := await self._outlet.age_s(board.key)) is not None:
+                self.clock.guess(board.updated_s + age_s, age_s)
+
     def _let_go(self) -> None:
-        if (excess := len(self.by_key) - MAX_BOARDS) > 0:
-            idle = sorted(self.by_key.values(), key=lambda b: (not b.is_final, b.updated_s))
-            for board in idle[:excess]:
-                del self.by_key[board.key]
+        def is_idle(board: Board) -> bool:
+            return time.monotonic() - board.wanted_s > _WANTED_FOR_S
+
+        boards = [b for b in self.by_key.values() if self.is_recent(b) or not is_idle(b)]
+        if len(boards) > MAX_BOARDS:
+            boards.sort(key=lambda b: (is_idle(b), b.is_final, -b.updated_s))
+        self.by_key = {board.key: board for board in boards[:MAX_BOARDS]}

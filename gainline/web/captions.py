@@ -45,11 +45,13 @@ def read_state(league: str, json: bytes) -> AnyState:
 
 def of_state(state: AnyState) -> dict[str, Any]:
     under_way = state.status == "in_progress"
+    # With no phase the terminal says what the feed lacks, which is nothing to put on air.
+    is_placed = under_way and (state.phase is not None or isinstance(state, RugbyState))
     status = _STATUS_WORDS.get(state.status, state.status.capitalize())
     return {
         "clock": clock(state) if under_way else status,
         "play_clock": clock(state),
-        "situation": wording.situation(state) if under_way else "",
+        "situation": wording.situation(state) if is_placed else "",
         "played": share_played(state),
     }
 

@@ -42,8 +42,7 @@ class Gateway:
             for number in count():
                 with suppress(StoreError):
                     await self.desk.refresh()
-                    if self.desk.on_air:
-                        await self.boards.find(self.desk.on_air)
+                    await self.boards.want(filter(None, [self.desk.on_air, *self.pages.followed]))
                     await self.boards.sweep(number)
                     self.ready.set()
                 await asyncio.sleep(SWEEP_S)
@@ -80,9 +79,8 @@ class Gateway:
             return Shown(Row())
         now_s = self.boards.clock.now_s()
         # With no delay, an update stamped a little ahead of this clock is not held back.
-        return shown_as_of(
-            board, now_s - output.delay_s if output.delay_s else max(now_s, board.updated_s)
-        )
+        at_s = now_s - output.delay_s if output.delay_s else max(now_s, board.updated_s)
+        return shown_as_of(board, at_s, output.delay_s)
 
     def _describe(self, key: GameKey) -> tuple[Board | None, dict[str, Any]]:
         board = self.boards.by_key.get(key)

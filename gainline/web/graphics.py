@@ -14,7 +14,9 @@ from gainline import wording
 from gainline.console import printable
 from gainline.spreadsheet_text import as_cell
 from gainline.web import captions
-from gainline.web.board import Board, Kept, Moment
+from gainline.web.board import Board
+from gainline.web.kept import Kept
+from gainline.web.moments import Moment
 
 # What is unknown or does not apply is empty, which every graphics program shows as nothing.
 Number = int | float | str
@@ -73,8 +75,9 @@ class Shown(NamedTuple):
     published_s: float | None = None
 
 
-def shown_as_of(board: Board, at_s: float) -> Shown:
-    moment = board.as_of(at_s)
+def shown_as_of(board: Board, at_s: float, delay_s: float) -> Shown:
+    """The present at that time, with every correction that has come since."""
+    moment = board.moments.as_of(at_s, delay_s)
     if moment is None or "win_probability" not in moment.values:
         return Shown(Row())
     return Shown(_row(board.key.league, moment, board.punt_in_air(at_s)), moment.at_s)
@@ -137,7 +140,8 @@ def _add_next_play(row: Row, signals: dict[str, Any], code: Callable[[str], str]
 
 
 def _is_simulated(fields: dict[str, Any]) -> bool:
-    return bool(fields.get("simulated")) or fields.get("trained_on") == "simulated"
+    trained_on = fields.get("trained_on"), fields.get("ball_trained_on")
+    return bool(fields.get("simulated")) or "simulated" in trained_on
 
 
 def _as_json(row: Row) -> bytes:

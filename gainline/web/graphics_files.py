@@ -12,8 +12,6 @@ from gainline.web.desk import MAIN_OUTPUT, OUTPUT_NAME, Output
 from gainline.web.gateway import Gateway
 from gainline.web.graphics import FORMATS, Row
 from models.errors import UserError
-from streams.bus import StoreError
-from streams.retry import Backoff
 from streams.whole_file import write_whole
 
 log = logging.getLogger(__name__)
@@ -47,9 +45,7 @@ def graphics_files(arguments: Sequence[str]) -> list[GraphicsFile]:
 async def keep_written(gateway: Gateway, file: GraphicsFile) -> None:
     await gateway.ready.wait()
     if file.output not in gateway.desk.outputs:
-        await Backoff("the store").until_done(
-            lambda: gateway.desk.set_output(file.output, Output()), (StoreError,)
-        )
+        await gateway.desk.set_output(file.output, Output())
     written, trouble = None, None
     try:
         while True:

@@ -29,8 +29,8 @@ def _entry(board: Board) -> dict[str, Any] | None:
     chances = msgspec.json.decode(kept.json, type=WinProbability)
     history = list(board.home_chances())
     points = min(len(history), _CHART_POINTS)
-    standing = (each for each in reversed(board.alerts.values()) if not each.is_over)
-    alert = next(standing, None)
+    standing = (each for each in board.alerts.values() if not each.is_over)
+    alert = max(standing, key=lambda each: each.life.number, default=None)
     return {
         "league": state.league,
         "game": state.game,
@@ -43,6 +43,7 @@ def _entry(board: Board) -> dict[str, Any] | None:
         "percents": captions.percents(chances),
         "tension": captions.tension(state, chances),
         "simulated": getattr(state, "simulated", False),
+        "ball_trained_on": msgspec.json.decode(kept.json).get("ball_trained_on"),
         "chart": [history[(at + 1) * len(history) // points - 1] for at in range(points)],
         "alert": alert and msgspec.Raw(alert.kept.for_pages()),
     }

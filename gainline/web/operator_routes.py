@@ -42,6 +42,7 @@ async def desk(request: Request) -> Response:
         {
             "on_air": on_air and on_air._asdict(),
             "can_enter_events": gateway.enter is not None,
+            "is_saved": gateway.desk.is_saved,
             "viewer_token": access.tokens and access.tokens.viewer,
             "outputs": {
                 name: {
@@ -81,16 +82,15 @@ async def output(request: Request) -> Response:
         await gateway.desk.set_output(name, None)
         return as_json({})
     change = await body_of(request, _OutputChange)
-    async with request.app.state.output_turn:
-        was = gateway.desk.outputs.get(name, Output())
-        now = replace(
-            was,
-            delay_s=was.delay_s if change.delay_s is None else change.delay_s,
-            blank=was.blank if change.blank is None else change.blank,
-        )
-        if change.hold is not None:
-            now.held = (was.held or gateway.to_hold(was)) if change.hold else None
-        await gateway.desk.set_output(name, now)
+    was = gateway.desk.outputs.get(name, Output())
+    now = replace(
+        was,
+        delay_s=was.delay_s if change.delay_s is None else change.delay_s,
+        blank=was.blank if change.blank is None else change.blank,
+    )
+    if change.hold is not None:
+        now.held = (was.held or gateway.to_hold(was)) if change.hold else None
+    await gateway.desk.set_output(name, now)
     return as_json({})
 
 
@@ -119,7 +119,7 @@ async def audience(request: Request) -> Response:
     return as_json(
         {
             "devices": gateway.pages.devices(board.key),
-            "acknowledged": gateway.desk.acknowledged(board.key, board.run),
+            "acknowledged": gateway.desk.acknowledged(board),
         }
     )
 

@@ -12,7 +12,8 @@ import msgspec
 
 from engine.wire import GameKey
 from gainline.web import captions
-from gainline.web.board import Board, Kept
+from gainline.web.board import Board
+from gainline.web.kept import Kept
 
 View = Literal["everything", "alerts"]
 
@@ -62,6 +63,10 @@ class PageFeed:
         self._describe = describe
         self._rooms: dict[GameKey, _Room] = defaultdict(_Room)
         self.pages = 0
+
+    @property
+    def followed(self) -> list[GameKey]:
+        return list(self._rooms)
 
     def devices(self, key: GameKey) -> list[str]:
         return sorted(filter(None, self._rooms[key].devices)) if key in self._rooms else []

@@ -29,13 +29,18 @@ _TRY_LATER = 1013
 class _Acknowledging(Struct, forbid_unknown_fields=True):
     id: str
     run: str
+    raising: int
     device: Annotated[str, Meta(min_length=1, max_length=_LONGEST_DEVICE_NAME)]
 
 
 async def games(request: Request) -> Response:
     gateway = gateway_of(request)
-    boards = gateway.boards.by_key.values()
     on_air = gateway.desk.on_air
+    boards = (
+        board
+        for key, board in gateway.boards.by_key.items()
+        if key == on_air or gateway.boards.is_recent(board)
+    )
     return as_json(game_list((b, gateway.feed_of(b) | {"on_air": b.key == on_air}) for b in boards))
 
 
@@ -63,10 +68,10 @@ async def graphics(request: Request) -> Response:
 
 async def acknowledge(request: Request) -> Response:
     board, given = await board_of(request), await body_of(request, _Acknowledging)
-    if given.run != board.run or given.id not in board.alerts:
+    alert = board.alerts.get(given.id)
+    if given.run != board.run or alert is None or given.raising != alert.life.raising:
         raise HTTPException(404, "this game has no such alert")
-    desk = gateway_of(request).desk
-    await desk.acknowledge(board.key, board.run, given.id, printable(given.device))
+    await gateway_of(request).desk.acknowledge(board, given.id, printable(given.device))
     return as_json({})
 
 

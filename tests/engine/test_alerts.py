@@ -284,7 +284,7 @@ def test_a_rugby_try_is_a_swing_and_the_time_between_is_not(models):
 
     game = Tablet(models, [row(1, "clock", 1500, 8)], RUGBY)
     [alert] = game.alerts_for(row(2, "try", 1490, 12, team="home"))
-    assert alert["text"].startswith("H2 24:50 left, AWY 10, HOM 12: HOM's chance to win rose")
+    assert alert["text"].startswith("H2 24:50 left, HOM 12, AWY 10: HOM's chance to win rose")
     assert game.alerts_for(row(3, "error", 60, 12, team="home")) == []
     assert game.chances["added"] > 0.12
 

@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import subprocess
-from contextlib import ExitStack
 
 import pytest
 import redis
@@ -11,7 +9,6 @@ import redis
 from engine.wire import GameKey
 from models.errors import UserError
 from streams import lease as lease_module
-from streams import servers
 from streams.bus import Message, OustedError
 from streams.committer import Unfenced
 from streams.doctor.store import check_store
@@ -23,7 +20,7 @@ from streams.scope import EVERY_GAME, Scope
 from streams.tasks import cancellable
 from streams.worker import Worker
 from tests.games import KEY, Subscriber, super_bowl, without
-from tests.served import StoredGame, eventually, in_process_worker, messages
+from tests.served import StoredGame, cluster_is_up, eventually, in_process_worker, messages
 
 EVENTS = super_bowl().events()[:40]
 
@@ -111,26 +108,6 @@ async def test_a_cancellation_that_a_library_swallows_still_stops_the_task():
     assert task.cancelled()
 
 
-@pytest.fixture
-def cluster(servers_installed, tmp_path):
-    with ExitStack() as stack:
-        nodes = []
-        for name in "abc":
-            (tmp_path / name).mkdir()
-            options = ("--cluster-enabled", "yes", "--cluster-port", str(servers.free_port()))
-            nodes.append(stack.enter_context(servers.redis(tmp_path / name, *options)))
-        addresses = [f"127.0.0.1:{node.port}" for node in nodes]
-        cli = servers.find_program("redis-cli", "valkey-cli")
-        subprocess.check_output([cli, "--cluster", "create", *addresses, "--cluster-yes"])
-        for node in nodes:
-            eventually(lambda node=node: is_up(node))
-        yield nodes
-
-
-def is_up(node):
-    return redis.Redis.from_url(node.url).cluster("info")["cluster_state"] == "ok"
-
-
 async def test_split_workers_on_a_cluster_lose_nothing_when_a_node_crashes(
     mosquitto, cluster, models
 ):
@@ -168,7 +145,7 @@ async def test_split_workers_on_a_cluster_lose_nothing_when_a_node_crashes(
         await asyncio.sleep(0.5)
         await asyncio.to_thread(cluster[2].start)
         await publishing
-        await asyncio.to_thread(eventually, lambda: is_up(cluster[2]))
+        await asyncio.to_thread(eventually, lambda: cluster_is_up(cluster[2]))
         for key in games:
             await asyncio.to_thread(eventually, lambda key=key: stream(key) == expected)
     assert client.xlen(DEAD_LETTERS_KEY) == 1

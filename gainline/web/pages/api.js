@@ -33,6 +33,8 @@ export async function request(path, method = "GET", body = undefined, timeoutMs 
   });
 }
 
+export const enterEvent = (key, event) => request(`${gamePath(key)}/events`, "POST", event);
+
 // Runs `work` again and again, never twice at once. Returns a function that stops it.
 export function repeat(everyMs, work, onFailure = () => {}) {
   let stopped = false;

@@ -24,7 +24,10 @@ function showGames() {
     LIST_EVERY_MS,
     async () => {
       const games = await request("/api/games");
-      if (!left) (show(games), warn());
+      if (!left) {
+        show(games);
+        warn();
+      }
     },
     (error) => left || warn(error.status ? error.message : "OFFLINE: RECONNECTING"),
   );
@@ -43,7 +46,10 @@ function showGame(key) {
     warn(trouble(game));
     page.redraw();
   });
-  return () => (stop(), page.close());
+  return () => {
+    stop();
+    page.close();
+  };
 }
 
 function route() {

@@ -1,8 +1,8 @@
 // The fourth down, the try or the last tackle: each option's value, and the advice.
 
 import { el } from "./dom.js";
-import { empty, heading, headline, simulatedTag } from "./parts.js";
-import { percent, sentence, signed, tag } from "./words.js";
+import { empty, heading, headline } from "./parts.js";
+import { percent, sentence, signed, simulatedTag, tag } from "./words.js";
 
 const FOOTBALL_OPTIONS = ["go", "punt", "field_goal", "extra_point", "two_point"];
 const SHORT = { go: "Go", punt: "Punt", field_goal: "Kick" };

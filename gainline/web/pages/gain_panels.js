@@ -1,7 +1,7 @@
 // Distances as distributions: the possession's biggest play in its forecast, and the next run.
 
-import { ACCENT, INK, chart, empty, figures, heading, headline, simulatedTag } from "./parts.js";
-import { percent, tag } from "./words.js";
+import { ACCENT, INK, chart, empty, figures, heading, headline } from "./parts.js";
+import { percent, signed, simulatedTag, tag } from "./words.js";
 
 const BIG_PERCENTILE = 95;
 const LEVELS = [10, 25, 50, 75, 90];
@@ -69,6 +69,7 @@ export function bigPlayPanel({ game, upTo, teams, colours, possession, width }) 
   const { last_percentile: percentile, last_yards: yards, last_metres: metres } = play.gain;
   const [actual, unit] = game.isRugby ? [Math.round(metres), "m"] : [yards, "yd"];
   const { team } = before.gain;
+  const rank = `beats ${percent(percentile / 100)} of plays from there`;
   return [
     heading(
       best ? `Best play of the ${game.isRugby ? "set" : "drive"}` : "Last play",
@@ -77,7 +78,7 @@ export function bigPlayPanel({ game, upTo, teams, colours, possession, width }) 
     ),
     headline(
       `${actual} ${unit}`,
-      `${teams[team].code}, ${play.state.shown.play_clock} · beats ${percent(percentile / 100)} of plays from there`,
+      `${teams[team].code}, ${play.state.shown.play_clock} · ${rank}`,
       colours[team],
     ),
     distribution(before.gain, { width, height: 170, colour: colours[team], unit, actual }),
@@ -91,10 +92,7 @@ export function nextPlayPanel({ game, teams, colours, now, upTo, width }) {
   const step =
     now[signal]?.mean != null ? now : upTo.findLast((each) => each[signal]?.mean != null);
   if (!step)
-    return [
-      heading(title),
-      empty(game.isRugby ? "This needs tackles." : "No snap from scrimmage yet."),
-    ];
+    return [heading(title), empty(game.isRugby ? "No carry yet." : "No snap from scrimmage yet.")];
   const forecast = step[signal];
   const known = (chance) => (chance == null ? null : percent(chance));
   return [
@@ -104,7 +102,7 @@ export function nextPlayPanel({ game, teams, colours, now, upTo, width }) {
       simulatedTag(forecast),
     ),
     headline(
-      `${forecast.mean.toFixed(1)} ${unit}`,
+      `${signed(forecast.mean, 1).replace("+", "")} ${unit}`,
       `for ${teams[forecast.team].code} · 80% from ${forecast.q10} to ${forecast.q90}`,
       colours[forecast.team],
     ),

@@ -3,6 +3,7 @@
 // Where a play has no clock, or is in overtime, it goes this share of regulation after the last.
 const UNTIMED_STEP = 0.006;
 const FRAME_LASTS_MS = 1000;
+const HANGS_MS = 500;
 
 export class Game {
   cursor = "";
@@ -14,6 +15,7 @@ export class Game {
   #aheadMs = 0;
   #timeline = null;
   #frameMs = 0;
+  #kickedMs = 0;
 
   constructor() {
     this.#clear();
@@ -46,6 +48,11 @@ export class Game {
     return this.flight?.flight === "in_air" && Date.now() - this.#frameMs < FRAME_LASTS_MS;
   }
 
+  // In a fast replay a flight is over before anybody could look at it.
+  get puntHasHung() {
+    return this.puntInAir && Date.now() - this.#kickedMs > HANGS_MS;
+  }
+
   take({ updates, afresh, now_s, ...head }) {
     if (afresh) this.#clear();
     Object.assign(this, { feed: null, teams: null, ...head, online: true });
@@ -58,6 +65,7 @@ export class Game {
   }
 
   #takeFrame(update) {
+    if (!this.puntInAir) this.#kickedMs = Date.now();
     this.flights.set(update.play, update);
     this.flight = update;
     this.#frameMs = Date.now() - (this.nowS - update.times.published_s) * 1000;

@@ -1,8 +1,8 @@
 // The charts that run the length of a game: win probability, the scoreline and momentum.
 
-import { keyPlays } from "./list_panels.js";
-import { ACCENT, INK, LINE, chart, empty, heading, headline, simulatedTag } from "./parts.js";
-import { signed, tag } from "./words.js";
+import { keyPlays } from "./key_plays.js";
+import { ACCENT, INK, LINE, chart, empty, heading, headline } from "./parts.js";
+import { bothSides, signed, simulatedTag, tag } from "./words.js";
 
 const homeChance = ({ win_probability: chances }) => chances.home + chances.tie / 2;
 const margin = ({ state }) => state.home_score - state.away_score;
@@ -101,9 +101,6 @@ export function scorelinePanel(view) {
       12,
       ...steps.flatMap((step) => [step.scoreline.q90, -step.scoreline.q10, Math.abs(margin(step))]),
     ) + 3;
-  const scores = ["away", "home"].map(
-    (side) => `${teams[side].code} ${Math.round(line[`${side}_expected`])}`,
-  );
   const name = (side, frameAnchor) =>
     Plot.text([`${teams[side].code} ahead`], {
       frameAnchor,
@@ -119,7 +116,7 @@ export function scorelinePanel(view) {
       simulatedTag(line),
     ),
     headline(
-      (view.game.isRugby ? scores.reverse() : scores).join(", "),
+      bothSides(view.game, (side) => Math.round(line[`${side}_expected`])),
       line.q10 < line.q90 &&
         `80% between ${lead(line.q10)} and ${lead(line.q90)} · dashed: the margin at the time`,
     ),
@@ -154,13 +151,7 @@ export function scorelinePanel(view) {
 export function momentumPanel(view) {
   const steps = view.steps.filter((step) => step.momentum);
   const latest = view.upTo.findLast((step) => step.momentum)?.momentum;
-  if (!latest)
-    return [
-      heading("Momentum"),
-      empty(
-        view.game.isRugby ? "This needs tackles, which the feed has not given." : "No plays yet.",
-      ),
-    ];
+  if (!latest) return [heading("Momentum"), empty("No plays yet.")];
   const side = latest.match >= 0 ? "home" : "away";
   const reach = Math.max(4, ...steps.map((step) => Math.abs(step.momentum.match))) * 1.15;
   return [

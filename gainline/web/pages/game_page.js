@@ -1,10 +1,12 @@
 // One game's panels, as of its present or of a play that the viewer has picked.
 
+import { alertsPanel } from "./alerts_panel.js";
 import { decisionPanel } from "./decision_panel.js";
 import { draw, el } from "./dom.js";
+import { formPanel } from "./form_panel.js";
 import { bigPlayPanel, nextPlayPanel } from "./gain_panels.js";
 import { momentumPanel, scorelinePanel, winPanel } from "./game_charts.js";
-import { alertsPanel, formPanel, keyPlaysPanel } from "./list_panels.js";
+import { keyPlaysPanel } from "./key_plays.js";
 import { palette } from "./palette.js";
 import { empty } from "./parts.js";
 import { possessionAt } from "./possession.js";
@@ -30,13 +32,24 @@ const PANELS = [
   ["alerts", 4, 6, alertsPanel],
   ["form", 4, 6, formPanel],
 ];
+const NO_TACKLES =
+  "The set, exTrySet, momentum and advice appear once a feed or the operator gives tackles.";
+const NEED_TACKLES = new Set([
+  "decision",
+  "field",
+  "ex-try-set",
+  "big-play",
+  "next-play",
+  "momentum",
+]);
 
 export function gamePage(main, game) {
   const bug = el("section", { id: "bug", class: "bug" });
   const nodes = PANELS.map(([id, span, tabletSpan]) =>
     el("section", { id, class: "panel", style: { "--span": span, "--tablet-span": tabletSpan } }),
   );
-  const grid = el("div", "panels", bug, nodes);
+  const noTackles = el("p", { id: "no-tackles", class: "soft" }, NO_TACKLES);
+  const grid = el("div", "panels", bug, nodes, noTackles);
   const waiting = empty("Nothing has arrived for this game yet.");
   main.replaceChildren(grid, waiting);
   let picked = null;
@@ -67,6 +80,17 @@ export function gamePage(main, game) {
     return { ...view, possession: possessionAt(view), punt: puntAt(view) };
   }
 
+  function arrange({ steps, punt }) {
+    const lacksTackles = game.isRugby && !steps.some((step) => step.ex_try_set);
+    for (const node of nodes) {
+      node.hidden = node.id === "punt" ? game.isRugby : lacksTackles && NEED_TACKLES.has(node.id);
+    }
+    noTackles.hidden = !lacksTackles;
+    grid.classList.toggle("rugby", game.isRugby);
+    grid.classList.toggle("no-tackles", lacksTackles);
+    grid.classList.toggle("punting", punt?.stage === "in the air" && game.puntHasHung);
+  }
+
   function drawAll() {
     drawnMs = performance.now();
     grid.hidden = !game.present.win_probability;
@@ -76,8 +100,7 @@ export function gamePage(main, game) {
     const view = viewNow();
     const common = [game.edition, picked];
     draw(bug, common, () => scoreBug(view));
-    nodes.find((node) => node.id === "punt").hidden = game.isRugby;
-    grid.classList.toggle("rugby", game.isRugby);
+    arrange(view);
     const widths = nodes.map(
       (node) => node.clientWidth - 2 * parseFloat(getComputedStyle(node).paddingLeft),
     );
@@ -90,7 +113,10 @@ export function gamePage(main, game) {
 
   function redraw() {
     timer ??= setTimeout(
-      () => ((timer = null), drawAll()),
+      () => {
+        timer = null;
+        drawAll();
+      },
       drawnMs + REDRAW_MS - performance.now(),
     );
   }

@@ -3,7 +3,7 @@
 import { keyOf } from "./api.js";
 import { draw, drawEach, el, svg } from "./dom.js";
 import { palette } from "./palette.js";
-import { KINDS, LEAGUES, feedTrouble, sidesOf, tag } from "./words.js";
+import { KINDS, LEAGUES, feedTrouble, sidesOf, simulatedTag, tag } from "./words.js";
 
 export function lobby(main) {
   const cards = el("div", "games");
@@ -42,7 +42,7 @@ function card(game) {
       feedTrouble(game) && tag(feedTrouble(game), "danger"),
       game.on_air && tag("On air", "good"),
       game.mode === "replay" && tag("Replay", "notice"),
-      game.simulated && tag("Simulated", "notice"),
+      game.simulated ? tag("Simulated", "notice") : simulatedTag(game),
       tag(LEAGUES[game.league]),
     ),
     el("div", null, sidesOf(game).map(side)),
@@ -68,7 +68,7 @@ function card(game) {
             alert.simulated && tag("Simulated", "notice"),
             alert.text,
           ]
-        : el("span", "soft", "No alerts yet"),
+        : el("span", "soft", "No alerts"),
     ),
   ];
 }

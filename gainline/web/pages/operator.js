@@ -3,11 +3,13 @@
 import { follow, gamePath, keyOf, repeat, request } from "./api.js";
 import { byId, draw, el } from "./dom.js";
 import { Game } from "./game.js";
-import { drawFixes, drawNewGame } from "./operator_fixes.js";
+import { drawFixes } from "./operator_fixes.js";
 import { act } from "./operator_forms.js";
+import { drawNewGame } from "./operator_new_game.js";
 import { outputsPanel } from "./operator_outputs.js";
+import { alertsSeen, showPairing } from "./operator_tablets.js";
 import { tacklePad } from "./operator_tackles.js";
-import { KINDS, LEAGUES, matchName, stateTags, tag, trouble } from "./words.js";
+import { LEAGUES, bothSides, matchName, stateTags, tag, trouble } from "./words.js";
 
 const POLL_MS = 700;
 const FEEDS = {
@@ -20,7 +22,6 @@ let [desk, games, audience, failure] = [null, [], null, null];
 let [key, game, pad] = ["", new Game(), null];
 let stop = () => {};
 
-const enterIn = (gameKey) => (event) => request(`${gamePath(gameKey)}/events`, "POST", event);
 const drawOutputs = outputsPanel(() => refresh().catch(() => {}));
 
 function choose(chosen) {
@@ -43,52 +44,22 @@ async function refresh() {
   redraw();
 }
 
-async function create(gameKey, info) {
-  const exists = await request(gamePath(gameKey)).then(
-    () => true,
-    (error) => (error.status === 404 ? false : Promise.reject(error)),
-  );
-  if (exists) throw new Error("a game with that id exists");
-  await enterIn(gameKey)(info);
-  choose(gameKey);
-}
-
 function summary() {
   const { state, win_probability: chances } = game.present;
   if (!chances) return null;
-  const { home, away } = game.teams;
-  return [
-    el("b", null, `${away.code} ${state.away_score}, ${home.code} ${state.home_score}`),
-    el("span", null, `${state.shown.clock} ${state.shown.situation}`),
-    el("span", "soft", `${away.code} ${chances.shown.away}%, ${home.code} ${chances.shown.home}%`),
-    el("span", "tags", stateTags(state, game.teams), FEEDS[game.feed] && tag(FEEDS[game.feed])),
-  ];
-}
-
-function alertsSeen() {
-  const devices = audience?.devices ?? [];
-  const item = (alert) => {
-    const seenBy = audience?.acknowledged[alert.id] ?? [];
-    const waiting = alert.withdrawn ? [] : devices.filter((device) => !seenBy.includes(device));
-    return el(
-      "li",
-      null,
-      el(alert.withdrawn ? "s" : "span", null, `${KINDS[alert.kind]}: ${alert.text}`),
-      el(
-        "div",
-        "tags",
-        seenBy.map((device) => tag(`✓ ${device}`, "good")),
-        waiting.length > 0 && el("span", "soft", `Not seen by ${waiting.join(", ")}`),
-      ),
-    );
-  };
   return [
     el(
-      "p",
-      "soft",
-      devices.length ? `Connected: ${devices.join(", ")}` : "No tablet is following this game.",
+      "b",
+      null,
+      bothSides(game, (side) => state[`${side}_score`]),
     ),
-    el("ol", null, game.newestAlertsFirst.map(item)),
+    el("span", null, `${state.shown.clock} ${state.shown.situation}`),
+    el(
+      "span",
+      "soft",
+      bothSides(game, (side) => `${chances.shown[side]}%`),
+    ),
+    el("span", "tags", stateTags(state, game.teams), FEEDS[game.feed] && tag(FEEDS[game.feed])),
   ];
 }
 
@@ -96,6 +67,8 @@ function drawChoice() {
   const options = games
     .map((each) => [keyOf(each), `${LEAGUES[each.league]}: ${matchName(each)} (${each.game})`])
     .sort();
+  // Otherwise the list would name one game while the buttons acted on another.
+  if (key && !games.some((each) => keyOf(each) === key)) options.unshift([key, key]);
   draw(byId("game"), [options, key], () =>
     options.map(([value, words]) => el("option", { value, selected: value === key }, words)),
   );
@@ -106,28 +79,23 @@ function drawChoice() {
 }
 
 function redraw() {
-  const warning = failure ?? trouble(game);
+  const unsaved = desk?.is_saved === false && "THE STORE HAS NOT SAVED YOUR SETTINGS YET";
+  const warning = failure ?? [trouble(game), unsaved].filter(Boolean).join(" · ");
   draw(byId("trouble"), [warning], () => warning);
   if (!desk) return;
   const canEnter = desk.can_enter_events;
   byId("read-only").hidden = canEnter;
   drawChoice();
   draw(byId("summary"), [key, game.edition, game.feed], summary);
-  draw(
-    byId("audience"),
-    [key, audience, [...game.alerts.values()].map((alert) => alert.seq)],
-    alertsSeen,
+  draw(byId("audience"), [key, audience, [...game.alerts.values()].map((alert) => alert.seq)], () =>
+    alertsSeen(game, audience),
   );
   drawOutputs(desk);
-  drawFixes(key, game, canEnter, enterIn(key));
-  drawNewGame(canEnter, create);
+  drawFixes(key, game, canEnter);
+  drawNewGame(canEnter, choose);
   const hasPad = canEnter && game.isRugby && Boolean(game.present.state);
   byId("tackles").hidden = !hasPad;
-  draw(
-    byId("tackles"),
-    [key, game.run, hasPad],
-    () => (pad = hasPad && tacklePad(key, game, enterIn(key))).node,
-  );
+  draw(byId("tackles"), [key, game.run, hasPad], () => (pad = hasPad && tacklePad(key, game)).node);
   if (pad) pad.redraw();
 }
 
@@ -143,20 +111,7 @@ byId("on-air").onclick = ({ target }) => {
     .then(refresh)
     .catch(() => {});
 };
-byId("pair").onsubmit = (event) => {
-  event.preventDefault();
-  const { address } = event.target.elements;
-  act("Scan it with the tablet's camera", async () => {
-    const pairing = await request(
-      `/api/desk/pairing?${new URLSearchParams({ address: address.value })}`,
-    );
-    address.value = pairing.address;
-    byId("pairing").replaceChildren(
-      el("img", { src: pairing.qr_code, alt: "QR code" }),
-      el("a", { class: "soft", href: pairing.link }, pairing.link),
-    );
-  });
-};
+byId("pair").onsubmit = showPairing;
 if (location.hash) choose(location.hash.slice(1));
 repeat(
   POLL_MS,

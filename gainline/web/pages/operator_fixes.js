@@ -1,8 +1,9 @@
-// The forms for a fix, a situation by hand, and a game that no feed has.
+// The forms for a fix, and for a situation by hand.
 
+import { enterEvent } from "./api.js";
 import { byId, draw, el } from "./dom.js";
-import { act, choice, clock, field, form, number } from "./operator_forms.js";
-import { LEAGUES, clockText } from "./words.js";
+import { act, choice, clock, form, number } from "./operator_forms.js";
+import { clockText, sidesOf } from "./words.js";
 
 const STATUSES = {
   in_progress: "In play",
@@ -12,10 +13,12 @@ const STATUSES = {
 };
 
 function fixForm(enter, what, verb, ...fields) {
-  const send = (done, values) => act(done, () => enter({ type: "fix", what, ...values }));
+  async function send(done, values) {
+    if (await act(done, () => enter({ type: "fix", what, ...values }))) delete node.dataset.edited;
+  }
+
   const node = form(
-    (values) =>
-      send(`The ${what} is fixed`, values).then((worked) => worked && delete node.dataset.edited),
+    (values) => send(`The ${what} is fixed`, values),
     fields,
     el("button", "main", verb),
     el(
@@ -37,7 +40,7 @@ function fixForm(enter, what, verb, ...fields) {
 function forms(game, enter) {
   const code = (side) => game.teams[side].code;
   const each = (words, name, options) =>
-    ["away", "home"].map((side) => number(`${code(side)} ${words}`, `${side}_${name}`, options));
+    sidesOf(game).map((side) => number(`${code(side)} ${words}`, `${side}_${name}`, options));
   const scores = () => each("score", "score", { min: 0, required: true });
   const timeouts = () => !game.isRugby && each("timeouts", "timeouts", { min: 0, max: 3 });
   const ball = game.isRugby
@@ -101,7 +104,7 @@ function fill(node, state) {
   const inForce = state.fixed.includes(node.dataset.what);
   node.elements.release.disabled = !inForce;
   node.elements.release.setAttribute("aria-pressed", inForce);
-  if (node.dataset.edited || node.contains(document.activeElement)) return;
+  if (node.dataset.edited || node.querySelector("input:focus, select:focus")) return;
   const isSnap = state.phase === "scrimmage";
   const values = {
     ...state,
@@ -115,7 +118,8 @@ function fill(node, state) {
     if (input.name && input.name !== "release") input.value = values[input.name] ?? "";
 }
 
-export function drawFixes(key, game, canEnter, enter) {
+export function drawFixes(key, game, canEnter) {
+  const enter = (event) => enterEvent(key, event);
   const { state } = game.present;
   for (const id of ["fixes", "by-hand"]) {
     const panel = byId(id);
@@ -126,42 +130,4 @@ export function drawFixes(key, game, canEnter, enter) {
     );
     for (const node of panel.querySelectorAll("form")) fill(node, state);
   }
-}
-
-export function drawNewGame(canEnter, create) {
-  const thisSeason = (league) => {
-    // A football season is named for the year in which it began.
-    const today = new Date();
-    return today.getFullYear() - (league !== "nrl" && today.getMonth() < 3);
-  };
-  const submit = ({ league, game, stage, ...info }) =>
-    act("The game is ready", () =>
-      create(`${league}/${game}`, {
-        type: "game",
-        season: thisSeason(league),
-        postseason: stage === "postseason",
-        ...info,
-      }),
-    );
-  draw(byId("new-game"), canEnter, () =>
-    el(
-      "fieldset",
-      { disabled: !canEnter },
-      el("header", null, el("h2", null, "A game with no feed")),
-      form(
-        submit,
-        choice("League", "league", LEAGUES),
-        field("An id", "game", {
-          required: true,
-          pattern: "[A-Za-z0-9_.\\-]{1,64}",
-          placeholder: "week-1",
-        }),
-        field("Home", "home_team", { required: true }),
-        field("Away", "away_team", { required: true }),
-        number("Home favoured by", "spread", { step: "any" }),
-        choice("Stage", "stage", { regular: "Regular", postseason: "Play-off" }),
-        el("button", null, "Create"),
-      ),
-    ),
-  );
 }

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { byId, draw, drawEach, el } from "./dom.js";
 import { act, number } from "./operator_forms.js";
-import { tag } from "./words.js";
+import { sidesOf, tag } from "./words.js";
 
 export function outputsPanel(refresh) {
   const change = (name, done, body, method = "PUT") =>
@@ -68,7 +68,8 @@ export function outputsPanel(refresh) {
     if (document.activeElement !== delay) delay.value = output.delay_s;
     for (const setting of ["hold", "blank"])
       node.querySelector(`[name=${setting}]`).setAttribute("aria-pressed", output[setting]);
-    const score = `${row.away_team} ${row.away_score}, ${row.home_team} ${row.home_score} · ${row.clock} · ${row.favourite}`;
+    const points = sidesOf(row).map((side) => `${row[`${side}_team`]} ${row[`${side}_score`]}`);
+    const score = [points.join(", "), row.clock, row.favourite].join(" · ");
     draw(node.firstChild, row, () => [
       el("b", null, name),
       row.visible

@@ -1,16 +1,13 @@
-// A pitch to tap tackles on. Each tap is an ordinary play, sent in order until the worker has it.
+// A pitch to tap tackles on.
 
 import { draw, el, svg } from "./dom.js";
 import { matchClock, periodLengthS } from "./match_clock.js";
-import { act } from "./operator_forms.js";
 import { pitch } from "./pitch.js";
 import { remembered } from "./remembered.js";
+import { tappedPlays } from "./tapped_plays.js";
 import { sentence } from "./words.js";
 
 const [WIDTH, HEIGHT, PITCH_WIDTH_M] = [696, 408, 68];
-// The feeds' bridges order their plays in the same way, so taps fall in among them.
-const ORDERS_A_PERIOD = 10_000;
-const RETRY_MS = 1000;
 // For each key: its points, and whether the other side has the ball next.
 const KEYS = {
   kick: [0, true],
@@ -28,7 +25,7 @@ const KEYS = {
 };
 const other = (side) => (side === "home" ? "away" : "home");
 
-export function tacklePad(key, game, enter) {
+export function tacklePad(key, game) {
   const { state } = game.present;
   const [kept, save] = remembered(`gainline-tackles ${key} ${game.run}`, {
     period: state.period ?? 1,
@@ -41,73 +38,11 @@ export function tacklePad(key, game, enter) {
   });
   const clock = matchClock(kept, save);
   const [field, sides, status] = [el("div"), el("div", "line"), el("p", "soft")];
-  let isSending = false;
-  let checkedEdition = null;
+  const taps = tappedPlays(key, game, kept, save, () => node.isConnected);
 
-  // Where a feed keeps the score, tapping it in as well would count it twice.
-  const fedPlays = () =>
-    game.timeline
-      .map((step) => step.state)
-      .filter(({ play }) => play !== null && !play.startsWith("tap-"));
-
-  function scoreAt(order) {
-    const fed = fedPlays();
-    const earlier = fed.length
-      ? fed.findLast((play) => play.order < order)
-      : (kept.entered.at(-1) ?? game.timeline.findLast((step) => step.state.play !== null)?.state);
-    return { home_score: earlier?.home_score ?? 0, away_score: earlier?.away_score ?? 0 };
-  }
-
-  // A feed reports a try after the taps that followed it, and they would take its points away again.
-  function followTheFeedsScore() {
-    if (checkedEdition === game.edition || !fedPlays().length) return;
-    checkedEdition = game.edition;
-    for (const play of kept.entered) {
-      const score = scoreAt(play.order);
-      if (score.home_score === play.home_score && score.away_score === play.away_score) continue;
-      kept.unsent.push({ ...Object.assign(play, score) });
-      save();
-    }
-  }
-
-  function add(kind, fields, points = 0) {
-    const time = clock.read();
-    const byClock = time.period * ORDERS_A_PERIOD + periodLengthS(time.period) - time.clock_s + 0.7;
-    const latest = Math.max(
-      kept.entered.at(-1)?.order ?? 0,
-      ...game.timeline.map((step) => step.state.order ?? 0),
-    );
-    const id = `tap-${Date.now().toString(36)}-${Math.random().toString(36).slice(2, 6)}`;
-    const order = Math.max(byClock, latest + 0.001);
-    const play = { type: "play", id, order, kind, ...time, ...scoreAt(order), ...fields };
-    if (points) play[`${play.team}_score`] += points;
-    kept.entered = [...kept.entered.slice(-60), play];
-    queue(play);
-  }
-
-  function queue(event) {
-    kept.unsent.push(event);
-    save();
+  function add(kind, fields, points) {
+    taps.add({ kind, ...clock.read(), ...fields }, points);
     redraw();
-    sendAll();
-  }
-
-  async function sendAll() {
-    if (isSending) return;
-    isSending = true;
-    while (kept.unsent.length && node.isConnected) {
-      const [event] = kept.unsent;
-      const failure = await enter(event).then(
-        () => null,
-        (error) => error,
-      );
-      if (failure) act("", () => Promise.reject(failure));
-      // What was refused outright would be refused for ever.
-      if (failure?.status === 400) kept.entered = kept.entered.filter(({ id }) => id !== event.id);
-      if (!failure || failure.status === 400) (kept.unsent.shift(), save());
-      else await new Promise((resume) => setTimeout(resume, RETRY_MS));
-    }
-    isSending = false;
   }
 
   function tackleAt(event) {
@@ -143,11 +78,15 @@ export function tacklePad(key, game, enter) {
   }
 
   function undo() {
-    const play = kept.entered.pop();
+    const play = taps.takeBack();
     if (!play) return;
     kept.team = play.team ?? kept.team;
-    if (play.kind === "period_end") (clock.set(play.period, 0, false), swapEnds());
-    queue({ type: "delete", id: play.id });
+    if (play.kind === "period_end") {
+      clock.set(play.period, 0, false);
+      swapEnds();
+    }
+    save();
+    redraw();
   }
 
   function drawField() {
@@ -172,7 +111,7 @@ export function tacklePad(key, game, enter) {
 
   function redraw() {
     if (!game.teams) return;
-    followTheFeedsScore();
+    taps.keepUp();
     clock.redraw();
     draw(field, [game.teams, kept.attacksRight, kept.entered.at(-1)?.id], drawField);
     draw(sides, [game.teams, kept.team, kept.attacksRight], () => [
@@ -186,7 +125,7 @@ export function tacklePad(key, game, enter) {
       }),
       el("button", { onclick: swapEnds }, "Swap ends"),
     ]);
-    const fed = fedPlays().length > 0;
+    const fed = taps.isBesideFeed();
     for (const button of keys)
       button.disabled =
         fed && (KEYS[button.name]?.[0] > 0 || ["end", "sin_bin"].includes(button.name));
@@ -226,5 +165,5 @@ export function tacklePad(key, game, enter) {
     ),
     el("div", "pad", field, el("div", null, clock.node, sides, el("div", "keys", keys), status)),
   );
-  return { node, redraw: () => (redraw(), sendAll()) };
+  return { node, redraw };
 }

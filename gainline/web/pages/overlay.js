@@ -9,7 +9,8 @@ const POLL_MS = 200;
 const PATIENCE_MS = 3000;
 const query = new URLSearchParams(location.search);
 const game = query.get("game")?.split("/").map(encodeURIComponent).join("/") ?? "on-air";
-const address = `/graphics/${game}.json?${new URLSearchParams({ output: query.get("output") ?? "main" })}`;
+const output = query.get("output") ?? "main";
+const address = `/graphics/${game}.json?${new URLSearchParams({ output })}`;
 
 function win(row) {
   const [left, right] = sidesOf(row);

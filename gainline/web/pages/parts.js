@@ -1,7 +1,6 @@
 // Small pieces that the dashboard's panels are made of.
 
 import { el } from "./dom.js";
-import { tag } from "./words.js";
 
 export const INK = "#eef3fa";
 export const LINE = "#243044";
@@ -9,14 +8,6 @@ export const ACCENT = "#c6f135";
 
 export function heading(title, ...notes) {
   return el("header", null, el("h2", null, title), notes);
-}
-
-export function simulatedTag(update) {
-  if (update?.simulated) return tag("Simulated tracking", "notice");
-  return (
-    [update?.trained_on, update?.ball_trained_on].includes("simulated") &&
-    tag("Trained on simulated sets", "notice")
-  );
 }
 
 export function headline(figure, words, colour) {

@@ -26,9 +26,16 @@ export function possessionAt({ game: { isRugby }, upTo }) {
   if (end < 0) return null;
   let start = end;
   while (start > 0 && continues(upTo[start - 1], upTo[start], isRugby)) start -= 1;
-  const moves = (step, at) =>
-    at === 0 || !(NO_MOVE.has(step.state.kind) || step.state.phase === "kick");
-  const spots = upTo.slice(start, end + 1).filter(moves);
+  const steps = upTo.slice(start, end + 1);
+  function moves({ state }, at) {
+    if (at === 0) return true;
+    // Under a fix the present has no play, and may only repeat the last one's spot.
+    const { state: last } = steps[at - 1];
+    if (state.play === null) return advance(state) !== advance(last) || state.down !== last.down;
+    return !(NO_MOVE.has(state.kind) || state.phase === "kick");
+  }
+
+  const spots = steps.filter(moves);
   const team = upTo[end].state.possession;
   const next = upTo[end + 1];
   return {

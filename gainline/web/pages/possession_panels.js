@@ -1,23 +1,18 @@
 // The drive or set: on the field, and as exTrySet against its average.
 
 import { el, svg } from "./dom.js";
-import { ACCENT, INK, chart, empty, heading, headline, simulatedTag } from "./parts.js";
+import { ACCENT, INK, chart, empty, heading, headline } from "./parts.js";
 import { pitch } from "./pitch.js";
-import { percent, signed, tag } from "./words.js";
+import { percent, simulatedTag, tag } from "./words.js";
 
 const FIELD_HEIGHT = 250;
 const PITCH_WIDTH_M = 70;
 
-const nothing = (game) =>
-  empty(
-    game.isRugby
-      ? "This needs tackles, which the feed has not given."
-      : "Nobody has had the ball yet.",
-  );
+const nothing = () => empty("Nobody has had the ball yet.");
 
 export function fieldPanel({ game, teams, colours, possession, width }) {
   const what = game.isRugby ? "set" : "drive";
-  if (!possession) return [heading(`The ${what}`), nothing(game)];
+  if (!possession) return [heading(`The ${what}`), nothing()];
   const { team, spots, result, isOver } = possession;
   const { node, x } = pitch(width, FIELD_HEIGHT, {
     ends: [teams[team], teams[team === "home" ? "away" : "home"]],
@@ -82,9 +77,9 @@ export function fieldPanel({ game, teams, colours, possession, width }) {
 
 export function exTrySetPanel({ game, teams, colours, possession, width }) {
   const spots = possession?.spots.filter(({ step }) => step.ex_try_set) ?? [];
-  if (!spots.length) return [heading("exTrySet"), nothing(game)];
+  if (!spots.length) return [heading("exTrySet"), nothing()];
   const { team, isOver } = possession;
-  const { ex_try_set: last, momentum } = spots.at(-1).step;
+  const { ex_try_set: last } = spots.at(-1).step;
   const value = ({ step }) => step.ex_try_set.value;
   const average = (spot) =>
     spot.step.momentum?.set == null ? NaN : value(spot) - spot.step.momentum.set;
@@ -93,12 +88,16 @@ export function exTrySetPanel({ game, teams, colours, possession, width }) {
     1,
     1.2 * Math.max(0.2, ...spots.map(value), ...spots.map(average).filter(Number.isFinite)),
   );
-  const against = momentum?.set ? ` · ${signed(100 * momentum.set)} on the average (ticks)` : "";
+  const usual = average(spots.at(-1));
+  const against = Number.isNaN(usual)
+    ? ""
+    : ` · usually ${percent(Math.max(usual, 0.001))} (marked)`;
+  const goal = `${teams[team].code} ${game.isRugby ? "try" : "touchdown"}`;
   return [
     heading(`exTrySet by ${game.isRugby ? "tackle" : "down"}`, simulatedTag(last)),
     headline(
       percent(last.value),
-      `${teams[team].code} ${game.isRugby ? "try" : "touchdown"}${isOver ? ", before the last play" : ""}${against}`,
+      `${goal}${isOver ? ", before the last play" : ""}${against}`,
       colours[team],
     ),
     chart(width, 170, {

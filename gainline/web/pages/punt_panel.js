@@ -1,9 +1,9 @@
 // The punt: the forecast before the kick, the ball in flight, or the last one.
 
 import { svg } from "./dom.js";
-import { ACCENT, INK, empty, figures, heading, headline, simulatedTag } from "./parts.js";
+import { ACCENT, INK, empty, figures, heading, headline } from "./parts.js";
 import { pitch } from "./pitch.js";
-import { percent, sentence, tag } from "./words.js";
+import { percent, sentence, simulatedTag, tag } from "./words.js";
 
 const FIELD_WIDTH_YD = 53.33;
 const END_ZONE_YD = 10;

@@ -1,17 +1,15 @@
-// Alerts for one game, at arm's length.
+// The tablet's page: one game, at arm's length.
 
 import { follow, repeat } from "./api.js";
 import { allowChimes, canChime, chime } from "./chime.js";
-import { byId, draw, drawEach, el } from "./dom.js";
+import { byId, draw, el } from "./dom.js";
 import { Game } from "./game.js";
-import { entryFor, note, sendAcknowledgements } from "./tablet_inbox.js";
-import { saveSettings, settings, settingsDialog, wants } from "./tablet_settings.js";
-import { KINDS, painted, sidesOf, stateTags, tag, trouble } from "./words.js";
+import { drawAlerts } from "./tablet_alerts.js";
+import { sendAcknowledgements } from "./tablet_inbox.js";
+import { saveSettings, settings, settingsDialog } from "./tablet_settings.js";
+import { painted, sidesOf, simulatedTag, stateTags, trouble } from "./words.js";
 
 const TICK_MS = 250;
-// Whoever saw an alert may still be acting on it, so its withdrawal shows for this long.
-const WITHDRAWAL_MS = 30_000;
-const URGENCY = ["info", "notable", "critical"];
 let game = new Game();
 let following = "";
 let stop = () => {};
@@ -25,65 +23,6 @@ function followChosen() {
     stop = follow(settings.game, game, { view: "alerts", device: settings.device }, redraw);
   }
   redraw();
-}
-
-const stands = (alert) => !alert.withdrawn && !alert.ended && game.secondsLeft(alert) > 0;
-
-function alertsToShow() {
-  const shown = [];
-  let loudest = -1;
-  for (const alert of game.newestAlertsFirst) {
-    const entry = entryFor(alert);
-    if (wants(alert) && stands(alert)) {
-      if (!entry || entry.withdrawnMs) {
-        note(alert, { withdrawnMs: null, acknowledgedBy: null, sent: false });
-        loudest = Math.max(loudest, URGENCY.indexOf(alert.severity));
-      }
-      shown.push(alert);
-    } else if (alert.withdrawn && entry) {
-      if (!entry.withdrawnMs) {
-        note(alert, { withdrawnMs: Date.now() });
-        loudest = Math.max(loudest, 0);
-      }
-      if (Date.now() - entryFor(alert).withdrawnMs < WITHDRAWAL_MS) shown.push(alert);
-    }
-  }
-  if (loudest >= 0 && settings.sound) chime(URGENCY[loudest]);
-  return shown;
-}
-
-function acknowledge(alert) {
-  note(alert, { acknowledgedBy: settings.device });
-  sendAcknowledgements().then(redraw, redraw);
-  redraw();
-}
-
-function drawAlert(node, alert) {
-  const { acknowledgedBy: seen, sent } = entryFor(alert);
-  node.className = `alert ${alert.withdrawn ? "withdrawn" : seen ? "seen" : alert.severity}`;
-  draw(node, [alert.seq, seen, sent], () => [
-    el(
-      "h3",
-      null,
-      alert.withdrawn ? "Withdrawn: corrected" : KINDS[alert.kind],
-      alert.simulated && tag("Simulated"),
-    ),
-    el("p", null, alert.text),
-    !alert.withdrawn && [
-      el(
-        "button",
-        { disabled: Boolean(seen), onclick: () => acknowledge(alert) },
-        !seen ? "Got it" : sent ? "Seen ✓" : "Sending…",
-      ),
-      el("i", "left"),
-    ],
-  ]);
-  node
-    .querySelector(".left")
-    ?.style.setProperty(
-      "transform",
-      `scaleX(${Math.min(game.secondsLeft(alert) / alert.ttl_s, 1)})`,
-    );
 }
 
 function board() {
@@ -116,17 +55,14 @@ function redraw() {
   wasTroubled = Boolean(warning);
   draw(byId("trouble"), [warning], () => warning);
   document.body.classList.toggle("troubled", wasTroubled);
-  const { state } = game.present;
+  const { state, win_probability: chances } = game.present;
   draw(byId("board"), [following, game.edition], board);
-  draw(byId("tags"), [following, game.edition], () => state && stateTags(state, game.teams));
-  const alerts = alertsToShow();
-  drawEach(
-    byId("alerts"),
-    alerts,
-    (alert) => `${alert.run} ${alert.id}`,
-    () => el("li"),
-    drawAlert,
+  draw(
+    byId("tags"),
+    [following, game.edition],
+    () => state && [stateTags(state, game.teams), simulatedTag(chances)],
   );
+  const alertCount = drawAlerts(byId("alerts"), game, redraw);
   const idle = !settings.game
     ? "Choose a game in Settings."
     : warning
@@ -134,7 +70,7 @@ function redraw() {
       : state
         ? "No alerts just now."
         : "Waiting for this game.";
-  draw(byId("quiet"), [alerts.length, idle], () => !alerts.length && idle);
+  draw(byId("quiet"), [alertCount, idle], () => !alertCount && idle);
   const filters = [
     settings.side && `${game.teams?.[settings.side].code ?? settings.side} only`,
     settings.muted.length && `${settings.muted.length} muted`,

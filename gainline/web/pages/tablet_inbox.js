@@ -7,7 +7,9 @@ const KEPT = 400;
 const [memory, save] = remembered("gainline-inbox", { entries: {} });
 let isSending = false;
 
-const nameOf = (alert) => JSON.stringify([alert.league, alert.game, alert.run, alert.id]);
+// One that is raised again is new to the tablet.
+const nameOf = (alert) =>
+  JSON.stringify([alert.league, alert.game, alert.run, alert.id, alert.shown.raising]);
 
 export const entryFor = (alert) => memory.entries[nameOf(alert)];
 
@@ -24,10 +26,11 @@ export async function sendAcknowledgements() {
   try {
     for (const [name, entry] of Object.entries(memory.entries)) {
       if (!entry.acknowledgedBy || entry.sent) continue;
-      const [league, game, run, id] = JSON.parse(name);
+      const [league, game, run, id, raising] = JSON.parse(name);
       await request(`${gamePath(`${league}/${game}`)}/acknowledgements`, "POST", {
         id,
         run,
+        raising,
         device: entry.acknowledgedBy,
       }).catch((error) => {
         if (error.status !== 404) throw error;

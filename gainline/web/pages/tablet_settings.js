@@ -3,7 +3,7 @@
 import { keyOf, repeat, request } from "./api.js";
 import { byId, draw, el } from "./dom.js";
 import { remembered } from "./remembered.js";
-import { KINDS, matchName } from "./words.js";
+import { KINDS, matchName, sentence } from "./words.js";
 
 export const [settings, saveSettings] = remembered("gainline-tablet", {
   game: null,
@@ -39,7 +39,9 @@ export function settingsDialog(onChange) {
 
   function redraw() {
     const label = (game) =>
-      `${matchName(game)}${game.mode === "replay" ? " (replay)" : ""}${game.status === "final" ? ", final" : ""}`;
+      [matchName(game), game.mode === "replay" && " (replay)", game.status === "final" && ", final"]
+        .filter(Boolean)
+        .join("");
     // Not by tension, which would move a button as a finger came down on it.
     const steady = [...games].sort(
       (a, b) => (a.status === "final") - (b.status === "final") || keyOf(a).localeCompare(keyOf(b)),
@@ -53,7 +55,7 @@ export function settingsDialog(onChange) {
       ]),
     );
     const teams = games.find((game) => keyOf(game) === settings.game)?.teams;
-    const sideName = (side) => (side ? (teams?.[side].code ?? side) : "Both");
+    const sideName = (side) => (side ? (teams?.[side].code ?? sentence(side)) : "Both");
     choices(
       "sides",
       [null, "away", "home"].map((side) => [sideName(side), side === settings.side, { side }]),

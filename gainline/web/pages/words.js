@@ -8,7 +8,7 @@ export const KINDS = {
   surge: "Surge",
   punt: "Punt",
   decision: "Decision",
-  game_over: "Decided",
+  game_over: "Game over",
 };
 export const LEAGUES = { nfl: "NFL", cfb: "College", nrl: "NRL" };
 const FEED_TROUBLE = { stale: "FEED STALE", store_down: "NO DATA: THE STORE IS DOWN" };
@@ -42,6 +42,12 @@ export const matchName = ({ teams, league }) =>
 // Football names the visitors first, and rugby league the hosts.
 export const sidesOf = ({ league }) => (league === "nrl" ? ["home", "away"] : ["away", "home"]);
 
+// Such as "NE 20, ATL 28".
+export const bothSides = (game, figure) =>
+  sidesOf(game)
+    .map((side) => `${game.teams[side].code} ${figure(side)}`)
+    .join(", ");
+
 // Black or white, whichever can be read on this colour.
 export function inkOn(colour) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
@@ -50,6 +56,14 @@ export function inkOn(colour) {
 
 export const painted = (colour) => ({ background: colour, color: inkOn(colour) });
 export const tag = (text, tone = "") => el("span", `tag ${tone}`, text);
+
+export function simulatedTag(update) {
+  if (update?.simulated) return tag("Simulated tracking", "notice");
+  return (
+    [update?.trained_on, update?.ball_trained_on].includes("simulated") &&
+    tag("Trained on simulated sets", "notice")
+  );
+}
 
 export function feedTrouble({ feed, feed_age_s }) {
   const words = FEED_TROUBLE[feed];
@@ -71,7 +85,7 @@ export function stateTags(state, teams) {
     ),
     fed &&
       tag(
-        `Feed has ${teams.away.code} ${state.feed_away_score}, ${teams.home.code} ${state.feed_home_score}`,
+        `Feed has ${bothSides({ ...state, teams }, (side) => state[`feed_${side}_score`])}`,
         "fix",
       ),
     state.flags.map((flag) => FLAGS[flag] && tag(FLAGS[flag], "warning")),

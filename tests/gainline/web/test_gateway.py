@@ -13,9 +13,10 @@ import redis
 from msgspec.structs import replace
 from websockets.sync.client import connect
 
+from engine.wire import GameKey
 from gainline.web.graphics import Row
 from streams import servers
-from tests.games import final
+from tests.games import Subscriber, final
 from tests.gateway import gateway, incompletion, late_game, touchdown
 from tests.served import StoredGame, eventually, gainline, json_lines, worker
 
@@ -116,13 +117,16 @@ def test_a_page_resumes_from_its_cursor_and_the_operator_sees_who_has_acknowledg
         assert not message["afresh"]
         assert 0 < alert["shown"]["expires_s"] - message["now_s"] <= alert["ttl_s"]
         assert json.loads(page.recv(30))["updates"] == []
-        seen = {"id": alert["id"], "run": alert["run"], "device": "Booth"}
+        seen = {"id": alert["id"], "run": alert["run"], "raising": 1, "device": "Booth"}
         for _ in range(2):
             either.ask("POST", "/api/games/nfl/resume/acknowledgements", seen)
         assert either.ask("GET", "/api/games/nfl/resume/audience") == {
             "devices": ["Booth"],
             "acknowledged": {alert["id"]: ["Booth"]},
         }
+    either.enter("nfl/resume", incompletion(), touchdown())
+    eventually(lambda: not either.ask("GET", "/api/games/nfl/resume/audience")["acknowledged"])
+    assert either.call("POST", "/api/games/nfl/resume/acknowledgements", seen).status == 404
 
 
 def test_games_are_listed_by_tension(embedded):
@@ -182,14 +186,20 @@ def test_a_quiet_game_with_heartbeats_is_no_outage_and_one_without_is(served):
     eventually(lambda: beat()["feed"] == "ok")
 
 
-def test_it_says_when_redis_is_away_and_carries_on_when_it_is_back(served):
+def test_while_redis_is_away_it_says_so_and_an_output_can_still_be_blanked(served):
     served.enter("nfl/outage", *late_game())
     served.await_row("nfl/outage", home_score=10)
     with follow(served, "nfl/outage") as page:
         served.store.stop()
         eventually(lambda: json.loads(page.recv(30))["feed"] == "store_down")
     assert served.get("/healthz").status == 503
+    served.set_output("outage", blank=True)
+    assert served.row("nfl/outage", "outage")["visible"] == 0
+    assert not served.ask("GET", "/api/desk")["is_saved"]
     served.store.start()
+    eventually(lambda: served.ask("GET", "/api/desk")["is_saved"])
+    with redis.Redis.from_url(served.store.url) as client:
+        assert json.loads(client.hget("gainline:{desk}:settings", "output:outage"))["blank"]
     eventually(
         lambda: served.call("POST", "/api/games/nfl/outage/events", touchdown()).status == 200
     )
@@ -220,6 +230,27 @@ def test_a_page_that_stops_reading_holds_up_no_other_and_then_catches_up(embedde
             embedded.enter("nfl/stall", (touchdown, incompletion)[edit % 2](text=f"edit {edit}"))
             eventually(lambda edit=edit: f'"edit {edit}"' in page.recv(30))
         eventually(lambda: '"edit 39"' in stalled.recv(30))
+
+
+def stored_late_game(client, models, game, published_s, stored_s):
+    times = {"times": {"received_s": published_s, "published_s": published_s}}
+    for update in Subscriber(models, late_game(), GameKey("nfl", game)).stream:
+        entry = f"{stored_s * 1000:.0f}-{update['seq']}"
+        client.xadd(f"gainline:{{nfl:{game}}}:updates", {"json": json.dumps(update | times)}, entry)
+
+
+def test_on_a_cluster_a_delay_holds_from_the_start_though_the_workers_clock_is_out(cluster, models):
+    now_s, two_days_s = time.time(), 48 * 3600
+    with redis.RedisCluster.from_url(cluster[0].url) as client:
+        for game, stored_s in {"a": now_s, "b": now_s, "old": now_s - two_days_s}.items():
+            stored_late_game(client, models, game, stored_s - 3600, stored_s)
+    with gateway("--redis", cluster[1].url) as running:
+        running.set_output("late", delay_s=600)
+        for game in ("nfl/a", "nfl/b"):
+            assert running.row(game)["data_age_s"] < 600
+            assert running.row(game, "late")["visible"] == 0
+        assert running.row("nfl/old", "late")["visible"] == 1
+        assert [game["game"] for game in running.ask("GET", "/api/games")] == ["a", "b"]
 
 
 def test_without_a_broker_or_a_worker_nothing_is_entered(mosquitto, redis_server):

@@ -9,10 +9,11 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
+from engine.events import Deletion
 from engine.wire import encode
 from streams.servers import free_port
 from tests.conftest import unavailable
-from tests.games import final
+from tests.games import at, final, play
 from tests.gateway import gateway, incompletion, late_game, touchdown
 from tests.served import GAINLINE, eventually, gainline
 
@@ -20,10 +21,21 @@ SIZES = {"phone": (390, 844), "tablet": (1024, 768), "desktop": (1440, 900)}
 MARKUP = "<script>window.ran=1</script>"
 IMAGE = "</script><img src=x onerror=window.ran=1>"
 RULES = "[nfl.swing]\nttl_s = 600\n[cfb.swing]\nttl_s = 3\n"
+CHROMIUM_OPTIONS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-gpu",
+    # Each window's unseen address bar costs as much as its page.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "MediaRouter",
+]
 COUNT_CHIMES = """
 window.notes = 0;
 const start = OscillatorNode.prototype.start;
 OscillatorNode.prototype.start = function (at) { window.notes += 1; start.call(this, at); };
+"""
+AN_HOUR_LATER = """
+const parse = JSON.parse;
+JSON.parse = (text) => parse(text, (name, value) => (name === "now_s" ? value + 3600 : value));
 """
 expect.set_options(timeout=30_000)
 
@@ -34,7 +46,7 @@ def browser():
     if not program:
         unavailable("chromium is not on the PATH, nor named in $GAINLINE_CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_OPTIONS)
 
 
 @pytest.fixture(scope="module")
@@ -145,6 +157,37 @@ def test_an_alert_is_never_shown_past_its_expiry_whatever_the_tablets_clock(site
     assert page.locator(".alert").count() == 0
 
 
+def test_a_correction_leaves_the_countdown_and_an_alert_raised_again_sounds_again(site, visit):
+    site.enter("nfl/again", *late_game(), touchdown())
+    page = visit(f"{site.url}/tablet", "tablet", tablet={"game": "nfl/again"})
+    page.locator(".alert button").click()
+    expect(page.locator(".alert")).to_contain_text("Seen")
+    notes = page.evaluate("window.notes")
+    kickoff = play(3, "kickoff", 4, 60, at((17, 10), "home"), at((17, 10), "away", 1, 10, 75))
+    site.enter("nfl/again", kickoff, replace(touchdown(), yards=69))
+    swing = page.locator(".alert.seen", has_text="69-yard")
+    left = swing.locator(".left").evaluate("bar => new DOMMatrix(bar.style.transform).a")
+    assert 0.8 < left < 1
+    assert page.evaluate("window.notes") == notes
+
+    page.context.set_offline(True)
+    site.enter("nfl/again", Deletion(id="3", revision=0), incompletion(), touchdown())
+    page.context.set_offline(False)
+    expect(page.locator(".alert", has_text="70-yard").get_by_role("button")).to_have_text("Got it")
+
+
+def test_the_withdrawal_of_an_alert_that_expired_in_a_long_sleep_is_not_shown(site, visit):
+    site.enter("nfl/sleep", *late_game(), touchdown())
+    page = visit(f"{site.url}/tablet", "tablet", tablet={"game": "nfl/sleep"})
+    expect(page.locator(".alert")).to_have_count(1)
+    page.add_init_script(AN_HOUR_LATER)
+    page.goto(f"{site.url}/healthz")
+    site.enter("nfl/sleep", incompletion())
+    page.goto(f"{site.url}/tablet")
+    expect(page.locator("#board .now")).to_contain_text("3rd & 5")
+    assert page.locator(".alert").count() == 0
+
+
 def test_a_tablet_shows_only_its_side_and_its_kinds(site, visit):
     site.enter("nfl/filter", *late_game(), touchdown())
     page = visit(f"{site.url}/tablet", "tablet", tablet={"game": "nfl/filter"})
@@ -207,13 +250,13 @@ def test_the_operator_puts_a_game_on_air_fixes_it_and_the_overlay_follows(site, 
     expect(overlay.locator(".strap")).to_have_count(0)
     site.set_output(blank=False)
     expect(overlay.locator(".strap")).to_have_count(1)
-    site.stop()
+    overlay.context.set_offline(True)
     expect(overlay.locator(".strap")).to_have_count(0)
-    site.start()
 
 
 def test_a_rugby_match_is_tapped_in_with_no_feed(site, visit):
-    page = visit(f"{site.url}/operator", "tablet")
+    page = visit(f"{site.url}/operator#nfl/yesterday", "tablet")
+    expect(page.locator("#game")).to_have_value("nfl/yesterday")
     new = page.locator("#new-game")
     new.locator("[name=league]").select_option("nrl")
     for name, value in {"game": "tapped", "home_team": "Reds", "away_team": "Blues"}.items():
@@ -236,7 +279,7 @@ def test_a_rugby_match_is_tapped_in_with_no_feed(site, visit):
     expect(page.locator("#summary")).to_contain_text("Blues tackle 1 at own 15")
     for key in ("Try", "Conversion"):
         page.get_by_role("button", name=key, exact=True).click()
-    expect(page.locator("#summary")).to_contain_text("Blues 6, Reds 0")
+    expect(page.locator("#summary")).to_contain_text("Reds 0, Blues 6")
     dashboard = visit(f"{site.url}/#nrl/tapped")
     expect(dashboard.locator("#ex-try-set")).to_contain_text("Trained on simulated sets")
 
@@ -247,13 +290,17 @@ def test_taps_beside_a_feed_never_take_back_a_try_that_it_reports_late(site, vis
         return row | {"clock_s": 2400 - second, "home_score": home_score, "away_score": 0, **fields}
 
     site.enter("nrl/beside", fed("tick", "clock", 60, 0))
+    dashboard = visit(f"{site.url}/#nrl/beside")
+    expect(dashboard.locator("#no-tackles")).to_be_visible()
+    expect(dashboard.locator("#field")).to_be_hidden()
     page = visit(f"{site.url}/operator#nrl/beside", "tablet")
     page.locator("#tackles [name=clock_s]").fill("37:00")
     page.locator("#tackles .field").click()
     expect(page.locator("#summary")).to_contain_text("H1 37:00 Home tackle 1")
     expect(page.get_by_role("button", name="Try", exact=True)).to_be_disabled()
     site.enter("nrl/beside", fed("late", "try", 90, 4, team="home"))
-    expect(page.locator("#summary")).to_contain_text("Away 0, Home 4H1 37:00")
+    expect(page.locator("#summary")).to_contain_text("Home 4, Away 0H1 37:00")
+    expect(dashboard.locator("#field .field")).to_be_visible()
 
 
 def test_a_report_is_one_file_that_shows_the_same_view(visit, tmp_path):
