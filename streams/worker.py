@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 # Work is counted in plays to compute. A batch is cut at this much, which bounds its memory and the
 # wait for the lease's renewal. A new worker starts small, so that it gets somewhere even on a
 # machine too slow to keep the lease through a whole batch.
-_MOST_WORK = 512
+_MOST_WORK = 128
 _FIRST_WORK = 32
 # More than this in one piece goes to a thread, so that the lease and the broker are looked after.
 _WORK_FOR_A_THREAD = 512

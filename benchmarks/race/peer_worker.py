@@ -1,6 +1,6 @@
 """The usual stack: FastStream, pydantic, one xgboost call an event, and one update to Redis.
 
-With `batched`, the handler queues each event, and one call and one pipeline serve all that wait.
+With `batched`, the handler queues each event, and one call and one pipeline serve each 5 ms.
 That acknowledges before it commits, so it could lose events; it is here for its speed.
 """
 
@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 import uvloop
 from faststream.mqtt import MQTTBroker, QoS
-from faststream.mqtt.annotations import MQTTMessage
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
 from benchmarks.race.peer_models import features, load
+
+_LINGER_S = 0.005
 
 
 class Situation(BaseModel):
@@ -66,8 +67,9 @@ async def main(mqtt_url, redis_url, folder, how):
         await writes.execute()
 
     @broker.subscriber("gainline/feed/#", qos=QoS.AT_LEAST_ONCE)
-    async def handle(event: Event, message: MQTTMessage):
-        game = message.raw_message.topic.rpartition("/")[2]
+    async def handle(event: Event):
+        # As an argument, the message would be fetched on a thread, which halves the peer's speed.
+        game = broker.context.get_local("message").raw_message.topic.rpartition("/")[2]
         if event.spread is not None:
             spreads[game] = event.spread
         if how == "batched":
@@ -78,7 +80,9 @@ async def main(mqtt_url, redis_url, folder, how):
     await broker.start()
     print("ready", flush=True)
     while True:
-        await score([await waiting.get(), *(waiting.get_nowait() for _ in range(waiting.qsize()))])
+        first = await waiting.get()
+        await asyncio.sleep(_LINGER_S)
+        await score([first, *(waiting.get_nowait() for _ in range(waiting.qsize()))])
 
 
 if __name__ == "__main__":
