@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from engine.updates import Update
 from engine.wire import encode
 from gainline import wording
 from gainline.console import progress
+from gainline.cores import ModelSource, in_order, models_from, processes_for
 from gainline.play_table import signal_schema, signal_values
 from gainline.rugby import predict as rugby
 from gainline.rugby.situations import typed_fields
@@ -26,7 +28,6 @@ from gainline.situations import (
     typed_situation,
 )
 from gainline.table_files import check_table_path
-from models.bundle import Models, load_models
 from models.errors import UserError
 from replay.tables import Table, open_table
 
@@ -42,10 +43,11 @@ _ABOUT_A_PLAY = (
 )
 _LEFT_OUT = frozenset(("signal", "in_sample", *Update.__struct_fields__, *_ABOUT_A_PLAY))
 _COLUMNS_LEFT_OUT = r"^(wp_before_.*|wp_added|points_added.*|.*_last_percentile)$"
+_ROWS_A_PART = 1024
 
 
 def run(options: Namespace) -> None:
-    models = load_models(options.models)
+    models = models_from(ModelSource(options.models))
     if options.target != "run" and (options.team is not None or options.coefficients):
         raise UserError("--team and --coefficients go with `predict run`")
     if options.target not in (None, "run"):
@@ -54,8 +56,10 @@ def run(options: Namespace) -> None:
         if options.out:
             check_table_path(options.out, inputs=[Path(options.target)])
         table = open_table(Path(options.target))
-        predict = rugby.predict_table if rugby.is_rugby_table(table) else _predict_table
-        predict(table, options, models)
+        if rugby.is_rugby_table(table):
+            rugby.predict_table(table, options, models)
+        else:
+            _predict_table(table, options)
         return
     if options.out:
         raise UserError("--out is for a file of situations")
@@ -73,20 +77,31 @@ def run(options: Namespace) -> None:
         _print_signals(signals)
 
 
-def _predict_table(table: Table, options: Namespace, models: Models) -> None:
+def _predict_table(table: Table, options: Namespace) -> None:
     table.require(() if "phase" in table.columns else REQUIRED, "a table of situations")
-    schema = signal_schema(_SIGNALS)
-    (usable, given), values = read_situations(table, COLUMNS, schema, parse_situation), []
+    usable, given = read_situations(table, COLUMNS, signal_schema(_SIGNALS), parse_situation)
+    parts = (usable[at : at + _ROWS_A_PART] for at in range(0, len(usable), _ROWS_A_PART))
+    work, frames = partial(_forecasts, ModelSource(options.models), options.json), []
     with progress("predicting", len(usable)) as advance:
-        for situation, signals in zip(usable, signals_at(usable, models), strict=True):
-            if options.json:
-                sys.stdout.buffer.write(encode(_as_json(situation, signals)) + b"\n")
-            values.append(tuple(signal_values(signals, _SIGNALS)))
-            advance(1)
-    forecasts = pl.DataFrame(values, schema=schema, orient="row")
-    write_forecasts(
-        pl.DataFrame([*given, *forecasts.select(pl.exclude(_COLUMNS_LEFT_OUT))]), options
-    )
+        for frame, lines in in_order(work, parts, processes_for(len(usable))):
+            sys.stdout.buffer.write(lines)
+            frames.append(frame)
+            advance(frame.height)
+    write_forecasts(pl.DataFrame([*given, *pl.concat(frames, rechunk=True)]), options)
+
+
+def _forecasts(
+    source: ModelSource, as_json: bool, situations: list[Situation]
+) -> tuple[pl.DataFrame, bytes]:
+    values, lines = [], []
+    for situation, signals in zip(
+        situations, signals_at(situations, models_from(source)), strict=True
+    ):
+        values.append(tuple(signal_values(signals, _SIGNALS)))
+        if as_json:
+            lines.append(encode(_as_json(situation, signals)) + b"\n")
+    frame = pl.DataFrame(values, schema=signal_schema(_SIGNALS), orient="row")
+    return frame.select(pl.exclude(_COLUMNS_LEFT_OUT)), b"".join(lines)
 
 
 def _as_json(situation: Situation, signals: dict[str, Update]) -> dict[str, dict[str, Any]]:

@@ -2,23 +2,23 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+
+import polars as pl
 
 from engine.events import GameInfo
-from engine.rugby.updates import AnyState
-from engine.updates import Alert, ReturnRisk, Update, WinProbability
-from engine.wire import Event, GameKey, RefusedError, encode, game_key
+from engine.wire import Event, GameKey, RefusedError, game_key
 from gainline.alert_rules import load_alert_rules
 from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
-from gainline.play_table import Plays, play_frame
+from gainline.cores import ModelSource, models_from
+from gainline.replay_outputs import Replaying, everything, headlines, nothing, outputs, results
 from gainline.summary import IN_SAMPLE_NOTE, Summary
 from gainline.table_files import check_output_path, check_table_path, write_table
 from gainline.web.report import Report
 from models.artifacts import SHIPPED, load_artifact
-from models.bundle import load_models
 from models.errors import UserError
-from replay.player import publish_scripts, run_scripts
+from replay.player import publish_scripts
 from replay.script import Script, renamed, run_id
 
 _MODEL_OF_LEAGUE = {"nfl": "football", "cfb": "college", "nrl": "rugby"}
@@ -49,27 +49,35 @@ def run(options: Namespace) -> None:
     if options.mqtt:
         _publish(scripts, options.mqtt, run, speed)
         return
-    models = load_models(options.models).without_lines(options.no_spread)
-    table = Plays() if options.out else None
+    models = ModelSource(options.models, options.no_spread)
+    # A wrong model is refused here, before any other process meets it.
+    models_from(models)
     games = len({key for script in scripts for key in script.games})
     report = Report(games) if options.report else None
-    summary = None if options.json or table or report else Summary(live=bool(speed))
-    in_detail = games <= _GAMES_IN_DETAIL
+    summary = None if options.json or options.out or report else Summary(live=bool(speed))
+    keep = everything if report or summary else nothing
+    if summary and games > _GAMES_IN_DETAIL:
+        keep = headlines if speed else results
+    replaying = Replaying(models, alert_rules, run, speed, options.json, bool(options.out), keep)
     prints_as_it_goes = (options.json or (summary and speed)) and sys.stdout.isatty()
+    tables, has_noted = [], bool(summary)
     with progress("replaying", 0 if prints_as_it_goes else _length(scripts)) as advance:
-        batches = run_scripts(scripts, models, run, speed, problems, advance, alert_rules)
-        for updates in batches if summary else _noting_in_sample(batches):
-            if options.json:
-                sys.stdout.buffer.write(b"".join([encode(update) + b"\n" for update in updates]))
+        for output in outputs(scripts, replaying):
+            advance(output.events)
+            for problem in output.problems:
+                problems(problem)
+            if output.in_sample and not has_noted:
+                note(IN_SAMPLE_NOTE)
+                has_noted = True
+            if output.json:
+                sys.stdout.buffer.write(output.json)
                 sys.stdout.buffer.flush()
-            if table:
-                table.add(updates)
-            if report:
-                report.add(updates)
-            if summary:
-                summary.add(updates if in_detail else _headlines(updates, live=bool(speed)))
-    if table:
-        frame = play_frame(table)
+            if output.table is not None:
+                tables.append(output.table)
+            if reader := report or summary:
+                reader.add(output.updates)
+    if options.out:
+        frame = pl.concat(tables, how="diagonal")
         write_table(frame, options.out)
         note(f"wrote {frame.height:,} plays to {options.out}")
     if report:
@@ -120,25 +128,6 @@ def _publish(scripts: Sequence[Script], url: str, run: str, speed: float | None)
     if refusals:
         raise UserError(f"the worker refused {'; '.join(sorted(refusals)[:5])}")
     print(f"published {sent:,} messages as run {run}")
-
-
-def _noting_in_sample(batches: Iterable[list[Update]]) -> Iterator[list[Update]]:
-    noted = False
-    for updates in batches:
-        if not noted and any(
-            isinstance(update, AnyState) and update.in_sample for update in updates
-        ):
-            note(IN_SAMPLE_NOTE)
-            noted = True
-        yield updates
-
-
-def _headlines(updates: list[Update], live: bool) -> list[Update]:
-    """All that a summary of many games needs, so that it does not hold a season's updates."""
-    if live:
-        return [u for u in updates if isinstance(u, AnyState | WinProbability | ReturnRisk | Alert)]
-    present = {(u.league, u.game): u for u in updates if isinstance(u, AnyState) and u.current}
-    return [*(u for u in updates if isinstance(u, ReturnRisk | Alert)), *present.values()]
 
 
 def _length(scripts: Sequence[Script]) -> int:
