@@ -23,6 +23,8 @@ _FRAMES_KEPT = 1000
 # If a punt's frames stop in mid-air, its risk leaves the air this long after the last.
 _FRAME_LASTS_S = 1.0
 _PRESENT = object()
+# The operator's page begins the id of each of its plays with this.
+_TAPPED = "tap-"
 
 
 class Board:
@@ -36,6 +38,8 @@ class Board:
         # A page whose cursor has another epoch must drop what it has.
         self.epoch = secrets.token_hex(4)
         self.mode, self.run, self.seq, self.updated_s = mode, run, 0, 0.0
+        # When the feed last gave a new play or status, and when the operator last tapped a play.
+        self.fed_s = self.tapped_s = 0.0
         self.state: AnyState | None = None
         self.alerts: dict[str, Raised] = {}
         # The newest value under each name, oldest first.
@@ -101,12 +105,13 @@ class Board:
             if head.current:
                 self._keep((head.signal, _PRESENT), kept)
                 self.present[head.signal] = kept
-        self.seq, self.updated_s = head.seq, at_s
+        self.seq, self.updated_s, self.fed_s = head.seq, at_s, self.fed_s or at_s
 
     def _captioned(self, head: Envelope, kept: Kept) -> Kept:
         if head.signal == "state":
             state = captions.read_state(self.key.league, kept.json)
             self.moments.take(state, head.times.published_s)
+            self._note_source(state, head.times.published_s)
             if head.current:
                 self.state = state
             return kept.showing(captions.of_state(state))
@@ -118,6 +123,17 @@ class Board:
                     del self._home_chances[head.play]
             return kept.showing(captions.percents(chances))
         return kept
+
+    def _note_source(self, state: AnyState, at_s: float) -> None:
+        """A fix or its release republishes much, none of which shows that the feed is alive."""
+        if state.play is None:
+            is_news = not (state.fixed or (self.state and self.state.fixed))
+        else:
+            is_news = not state.revised
+        if (state.play or "").startswith(_TAPPED):
+            self.tapped_s = at_s
+        elif is_news:
+            self.fed_s = at_s
 
     def _keep(self, name: tuple[str, Any], kept: Kept) -> None:
         self._newest.pop(name, None)

@@ -57,12 +57,13 @@ class Boards:
             self.by_key[key].wanted_s = time.monotonic()
 
     def is_recent(self, board: Board) -> bool:
-        return self.feed_age_s(board) < LISTED_FOR_S
+        age_s = self.clock.now_s() - board.updated_s
+        return min(age_s, self.feed_age_s(board)) < LISTED_FOR_S
 
     def feed_age_s(self, board: Board) -> float:
-        """Since the game's last update or heartbeat."""
+        """Taps are the feed only of a game that has no heartbeats."""
         beat = self._heartbeats.get(board.key)
-        return max(self.clock.now_s() - max(board.updated_s, beat.at_s if beat else 0), 0)
+        return max(self.clock.now_s() - max(board.fed_s, beat.at_s if beat else board.tapped_s), 0)
 
     def feed(self, board: Board) -> Feed:
         if board.is_final:
@@ -79,7 +80,7 @@ class Boards:
         return "stale" if playing and age_s > rule.silent_s else "no_heartbeat"
 
     async def listen(self) -> NoReturn:
-        backoff = Backoff("the store's channels")
+        backoff = Backoff("the subscription to the store")
         while True:
             try:
                 async with self._outlet.changes() as changes:

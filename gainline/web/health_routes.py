@@ -24,7 +24,7 @@ class _Collector:
         yield CounterMetricFamily("gainline_gateway_updates", "Updates read", boards.updates_read)
         labels = ("league", "game")
         ages = GaugeMetricFamily(
-            "gainline_gateway_feed_age_seconds", "Since a heartbeat or an update", labels=labels
+            "gainline_gateway_feed_age_seconds", "Since a heartbeat or a new play", labels=labels
         )
         stale = GaugeMetricFamily("gainline_gateway_feed_stale", "1 or 0", labels=labels)
         for key, board in boards.by_key.items():

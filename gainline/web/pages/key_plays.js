@@ -22,10 +22,11 @@ function footballWords(state, before) {
   const { kind, yards, possession, phase } = state;
   const scorer = ["home", "away"].find((side) => scored(state, before, side) >= 6);
   const next = scorer ?? (["over", "kickoff"].includes(phase) ? null : possession);
-  const lostBall = ["run", "pass"].includes(kind) && before && next && next !== before.possession;
+  const isSnap = ["run", "pass"].includes(kind);
+  const lostBall = isSnap && before && next && next !== before.possession;
   return [
     sentence(kind ?? "play"),
-    yards && `${yards} yd`,
+    yards ? `${yards} yd` : isSnap && !lostBall && !scorer && yards === 0 && "no gain",
     lostBall && "ball lost",
     scorer && "touchdown",
   ];

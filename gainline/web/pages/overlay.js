@@ -29,7 +29,7 @@ function win(row) {
   return [
     el(
       "div",
-      "row",
+      "score",
       team(left),
       el("div", "middle", row.clock, el("small", null, row.situation)),
       team(right),

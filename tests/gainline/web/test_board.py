@@ -111,6 +111,15 @@ def test_points_taken_back_inside_the_delay_never_air(models, wrong, right):
     assert feed.row(139, delay_s=9).home_score == 17
 
 
+def test_only_the_feeds_own_news_shows_that_it_is_alive(feed):
+    feed.send(140, score_fix(13, 1))
+    feed.send(150, FootballFix(what="score", released=True, revision=2))
+    feed.send(160, replace(play(3, "timeout", 4, 260, after=at((17, 10))), id="tap-1"))
+    assert (feed.board.fed_s, feed.board.tapped_s) == (130, 160)
+    feed.send(170, score_fix(13, 3), play(4, "timeout", 4, 260, after=at((17, 10))))
+    assert feed.board.fed_s == 170
+
+
 def test_what_a_feed_lacks_is_not_put_on_air(models):
     feed = Feed(models)
     feed.send(100, *late_game(), scoreboard(17, 1))

@@ -182,6 +182,8 @@ def test_a_quiet_game_with_heartbeats_is_no_outage_and_one_without_is(served):
     served.await_row("nfl/quiet", feed="no_heartbeat")
     eventually(lambda: (row := beat())["data_age_s"] >= 3 and row["feed"] == "ok")
     served.await_row("nfl/quiet", feed="stale")
+    served.enter("nfl/quiet", {"type": "fix", "what": "spread", "spread": 7})
+    assert served.await_row("nfl/quiet", fixed="spread")["feed"] == "stale"
     assert 'feed_stale{game="quiet",league="nfl"} 1.0' in served.get("/metrics").text
     eventually(lambda: beat()["feed"] == "ok")
 
