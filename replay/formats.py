@@ -47,18 +47,16 @@ def read_path(
     report: Report,
     *,
     tracking: bool = False,
-    any_table: bool = False,
+    unread: Callable[[Table], bool] | None = None,
 ) -> Iterator[tuple[Path, Contents]]:
     """A file at a time. `games` lets a reader skip others; `tracking` accepts nothing else.
 
-    With `any_table`, a table that is not play-by-play is handed back unread.
+    With `unread`, a table that it picks, or that is not play-by-play, is handed back as it is.
     """
     unpacker = Unpacker(path, report)
     for member in unpacker:
         try:
-            contents = (
-                _tracking(member) if tracking else _contents(member, games, report, any_table)
-            )
+            contents = _tracking(member) if tracking else _contents(member, games, report, unread)
         except InputError as error:
             if member.named:
                 raise
@@ -81,7 +79,9 @@ def _tracking(member: Member) -> Table:
     return table
 
 
-def _contents(member: Member, games: Collection[str], report: Report, any_table: bool) -> Contents:
+def _contents(
+    member: Member, games: Collection[str], report: Report, unread: Callable[[Table], bool] | None
+) -> Contents:
     path, content, _ = member
     for recognises, read in _DOCUMENTS:
         if recognises(content):
@@ -98,12 +98,12 @@ def _contents(member: Member, games: Collection[str], report: Report, any_table:
             'Champion Data or nrl.com, or one {"topic", "payload"} object a line'
         )
     table = open_table(path, content)
-    if is_tracking(table):
+    if is_tracking(table) or (unread and unread(table)):
         return table
     for has_layout, games_of in _TABLES:
         if has_layout(table):
             return list(games_of(table, report).listings())
-    if any_table:
+    if unread:
         return table
     raise UnknownFormatError(
         f"{path} is not play-by-play of nflverse, nflscrapR or cfbfastR, Big Data Bowl tracking, "

@@ -67,7 +67,7 @@ _END_OF_PERIOD = re.compile(r"END (OF )?QUARTER \d")
 _OUT_OF_BOUNDS = re.compile(r" (pushed|ran) ob ")
 _FARTHEST_TRY_YARDS = 32
 _LONGEST_PLAY_S = 60
-_BACKWARD_STEPS_OF_A_REAL_GAME = 5
+BACKWARD_STEPS_OF_A_REAL_GAME = 5
 
 
 def is_play_by_play(table: Table) -> bool:
@@ -122,7 +122,7 @@ def _read_game(game_id: str, records: list[Any], report: Report) -> GameDocument
         elif row := _row(record, rows, info, report):
             rows.append(row)
     times = [(row.period, -row.clock_s) for row in rows if row.period and row.clock_s is not None]
-    if sum(later < earlier for earlier, later in pairwise(times)) > _BACKWARD_STEPS_OF_A_REAL_GAME:
+    if sum(later < earlier for earlier, later in pairwise(times)) > BACKWARD_STEPS_OF_A_REAL_GAME:
         raise InputError(
             "its rows are not in the order of play. Keep the order_sequence column, or the rows' "
             "first order"

@@ -12,7 +12,7 @@ from models.errors import UserError
 from models.ratings.classic import METHODS
 from models.ratings.dated import DatedRatings
 from replay.releases import Releases
-from replay.results.sources import read_results
+from replay.results.sources import Detail, read_results
 from training.ratings import refresh, tables
 from training.ratings.seasons import Season, latest_season
 
@@ -30,12 +30,13 @@ def run(options: Namespace) -> None:
     method = None if options.refresh else options.method or "massey"
     _check(options, method)
     mix = dict(options.stat or [("score", 1.0)])
+    by_statistics: Detail = "scores" if [*mix] == ["score"] else "yards"
     games = read_results(
         Releases(note, progress=progress).resolve(options.files)[0],
         problems := Problems(),
         league=options.league,
         seasons=[options.season] if options.season and method != "live" else (),
-        box_scores=method == "complementary" or [*mix] != ["score"],
+        detail="possessions" if method == "complementary" else by_statistics,
     )
     if method is None:
         _refresh(games, options, problems)
@@ -87,7 +88,7 @@ def _note_limits(season: Season, table: tables.Table, method: str) -> None:
     if method == "live":
         return
     if lacking := season.results.height - table["games"]:
-        note(f"{lacking:,} games are left out: they lack a figure that this rating needs")
+        note(f"games left out, for lack of a figure that this rating needs: {lacking:,}")
     if (
         "score" in table.get("statistics", ())
         and "score" not in season.statistics
@@ -96,7 +97,7 @@ def _note_limits(season: Season, table: tables.Table, method: str) -> None:
         note("these tables have no final scores: the sum of each unit's points stands in")
     played = season.games.games_played() > 0
     if idle := sum(not team["games"] for team in table["teams"]):
-        note(f"{idle} teams have no result, and are rated as average")
+        note(f"teams with no result, which are rated as average: {idle:,}")
     if (groups := len({*season.games.groups()[played].tolist()})) > 1:
         note(f"the teams form {groups} groups that no game links; each is taken to be average")
 

@@ -14,7 +14,7 @@ _TEAMS_SHOWN = 5
 
 
 def run(options: Namespace) -> None:
-    seasons = read_seasons(options)
+    seasons = read_seasons(options, "possessions")
     responses = list(dict.fromkeys(options.response or ["points"]))
     if "all" in responses:
         responses = [name for name in RESPONSES if all(each.has(name) for each in seasons)]

@@ -11,7 +11,7 @@ from gainline.console import Problems, note, progress
 from gainline.table_files import writing_to
 from models.errors import UserError
 from replay.releases import Releases
-from replay.results.sources import read_results
+from replay.results.sources import Detail, read_results
 from training.evaluation.estimates import rounded
 from training.evaluation.text import season_spans
 from training.ratings.seasons import Season, played_seasons
@@ -20,12 +20,14 @@ Findings = dict[str, Any]
 _DIGITS = 6
 
 
-def read_seasons(options: Namespace) -> list[Season]:
+def read_seasons(options: Namespace, detail: Detail) -> list[Season]:
     if options.plots:
         with writing_to(options.plots):
             options.plots.mkdir(parents=True, exist_ok=True)
     paths, _ = Releases(note, progress=progress).resolve(options.files)
-    games = read_results(paths, Problems(), league=options.league, seasons=options.season)
+    games = read_results(
+        paths, Problems(), league=options.league, seasons=options.season, detail=detail
+    )
     if not (seasons := list(played_seasons(games))):
         raise UserError("the files hold no finished game")
     return seasons

@@ -9,10 +9,10 @@ from training.ratings.rush_pass import BoxScores, study
 
 
 def run(options: Namespace) -> None:
-    seasons = read_seasons(options)
+    seasons = read_seasons(options, "yards")
     box_scores = [BoxScores(season) for season in seasons]
     if lacking := sum(each.left_out for each in box_scores):
-        note(f"{lacking:,} games are left out: they lack rushing or passing figures")
+        note(f"games left out, for lack of rushing or passing figures: {lacking:,}")
     give(study(box_scores, seasons[0].league), _print, options)
 
 

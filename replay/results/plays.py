@@ -49,10 +49,14 @@ def read_games(
             rows.append(_about(key.league, info) | _outcome(key.league, facts, box_scores))
             if "home_score" not in rows[-1] and any(isinstance(fact, LogRow) for fact in facts):
                 unfinished.append(key.game)
-    if unfinished:
-        more = f" and {len(unfinished) - 1:,} more" * (len(unfinished) > 1)
-        report(f"left out for having plays but no final score: game {unfinished[0]}{more}")
+    report_unfinished(unfinished, report)
     return with_rates(pl.DataFrame(rows, schema=_SCHEMA))
+
+
+def report_unfinished(games: Sequence[str], report: Report) -> None:
+    if games:
+        more = f" and {len(games) - 1:,} more" * (len(games) > 1)
+        report(f"left out for having plays but no final score: game {games[0]}{more}")
 
 
 def _about(league: str, info: GameInfo) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
@@ -13,12 +14,16 @@ from replay.formats import Contents, read_path
 from replay.logs import latest_runs, log_of
 from replay.results.layout import stacked
 from replay.results.merging import merged
+from replay.results.nflverse import can_be_replayed, is_nflverse, read_totals
 from replay.results.plays import read_games
 from replay.results.schedules import is_schedule, read_schedule
 from replay.results.skripnikov import is_skripnikov, read_skripnikov
 from replay.script import Script
 from replay.sources import BUILT_IN
 from replay.tables import Table
+
+# How much to count from play-by-play. Each takes longer than the one before, and includes it.
+Detail = Literal["scores", "yards", "possessions"]
 
 
 def read_results(
@@ -27,14 +32,14 @@ def read_results(
     *,
     league: str | None = None,
     seasons: Collection[int] = (),
-    box_scores: bool = True,
+    detail: Detail = "possessions",
 ) -> pl.DataFrame:
-    """In the layout of `replay.results.layout`. Without `box_scores`, plays are not counted."""
+    """In the layout of `replay.results.layout`."""
     tables = []
     for path in dict.fromkeys(paths):
-        for member, contents in _contents(path, report):
+        for member, contents in _contents(path, detail, report):
             try:
-                tables.append(_table(contents, league, box_scores, report))
+                tables.append(_table(contents, league, detail, report))
             except InputError as error:
                 if member == path:
                     raise
@@ -52,17 +57,21 @@ def read_results(
     return merged(games, report)
 
 
-def _contents(path: Path, report: Report) -> Iterator[tuple[Path, Contents]]:
+def _contents(path: Path, detail: Detail, report: Report) -> Iterator[tuple[Path, Contents]]:
     if path in BUILT_IN and not path.is_file():
         return ((path, script) for script in BUILT_IN[path]())
-    return read_path(path, (), report, any_table=True)
+
+    def is_summed(table: Table) -> bool:
+        return is_nflverse(table) and not (detail == "possessions" and can_be_replayed(table))
+
+    return read_path(path, (), report, unread=is_summed)
 
 
-def _table(
-    contents: Contents, league: str | None, box_scores: bool, report: Report
-) -> pl.DataFrame:
+def _table(contents: Contents, league: str | None, detail: Detail, report: Report) -> pl.DataFrame:
     if not isinstance(contents, Table):
-        return read_games(_facts(contents), box_scores, report)
+        return read_games(_facts(contents), detail != "scores", report)
+    if is_nflverse(contents):
+        return read_totals(contents, report)
     if is_skripnikov(contents):
         return read_skripnikov(contents, report)
     if is_schedule(contents):

@@ -145,6 +145,65 @@ def test_plays_add_up_to_the_box_score(data, season_2017, tmp_path):
     assert both.filter(home_key="TB").select(counts).rows() == [(23, 2, 3, 1)]
 
 
+@pytest.fixture(scope="module")
+def two_weeks(data):
+    return pl.read_parquet(data / "nfl/nflverse/full_layout_2025_weeks01-02.parquet")
+
+
+@pytest.fixture
+def read_plays(tmp_path, problems):
+    def read_plays(plays, detail="yards"):
+        plays.write_parquet(path := tmp_path / "plays.parquet")
+        return read_results([path], problems.append, detail=detail)
+
+    return read_plays
+
+
+def test_summed_columns_give_what_the_engine_counts(two_weeks, read_plays, problems):
+    summed, counted = read_plays(two_weeks), read_plays(two_weeks, "possessions")
+    assert {"home_yards_per_rush", "away_yards_per_pass", "home_yards_per_play"} < {*summed.columns}
+    assert summed.rows() == counted.select(summed.columns).rows()
+    assert (summed["home_score"].count(), problems) == (32, [])
+
+
+def test_a_cut_with_no_quarter_and_no_final_score_gives_the_seasons_results(data):
+    cut, schedule = (
+        read_results([data / "nfl" / name], pytest.fail, seasons=[2024])
+        for name in ("nflverse/slim_2024.parquet", "nflverse_schedules_1999_2026.parquet")
+    )
+    assert cut.select(RESULT).rows() == schedule.select(RESULT).rows()
+    assert cut["home_rush_yards"].count() == 285
+
+
+def test_a_cut_of_some_plays_has_its_final_scores_and_no_yardage(two_weeks, read_plays):
+    passes = read_plays(two_weeks.filter(play_type="pass"))
+    assert passes.select(RESULT).equals(read_plays(two_weeks).select(RESULT))
+    assert not passes["home_pass_yards"].count()
+
+
+def test_a_corrupt_game_keeps_its_score_and_loses_its_yardage(data):
+    games = read_results([data / "nfl/pbp/pbp_2011.parquet"], pytest.fail, detail="yards")
+    lacking = games.filter(pl.col("home_rush_yards").is_null())
+    assert lacking.select("home_key", "away_key", "home_score").rows() == [("NO", "DET", 31)]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda game: game.filter(pl.col("qtr") < 4),
+        lambda game: game.filter(pl.col("qtr") < 5),
+        lambda game: pl.concat([game.filter(pl.col("qtr") > 1), game.filter(qtr=1)]),
+    ],
+)
+def test_a_running_score_is_never_taken_for_the_final(data, read_plays, problems, spoil):
+    game = pl.read_parquet(data / "nfl/nflverse/slim_2024.parquet").filter(game_id="2024_01_LA_DET")
+    quarters_ended = (pl.col("play_type").is_null() & pl.col("down").is_null()).shift().cum_sum()
+    game = game.with_columns(qtr=quarters_ended.fill_null(1))
+    assert read_plays(game)["home_score"].to_list() == [26]
+    assert read_plays(spoil(game))["home_score"].to_list() == [None]
+    assert problems == ["left out for having plays but no final score: game 2024_01_LA_DET"]
+
+
 def test_two_sources_of_one_rugby_season_agree(data):
     files = ("aussportsbetting_nrl_2009_2025.csv.gz", "championdata/nrl_2024.jsonl.gz")
     games = read_results([data / "rugby" / name for name in files], lambda _: None, seasons=[2024])
