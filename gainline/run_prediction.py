@@ -22,7 +22,7 @@ def print_run(situation: Situation, model: RunModel, options: Namespace) -> None
     forecast = curve.forecast(ball.distance) if by_paper else model.forecast(*state)
     parameters = {name: round(value, 4) for name, value in curve.parameters._asdict().items()}
     if not options.json:
-        print(", ".join(f"{name} {value:.3f}" for name, value in parameters.items()))
+        print(", ".join(f"{name} {value:g}" for name, value in parameters.items()))
         print(
             wording.yards(RunForecast(play=None, period=None, clock_s=None, **forecast._asdict()))
         )
@@ -33,6 +33,7 @@ def print_run(situation: Situation, model: RunModel, options: Namespace) -> None
         "coefficients": options.coefficients or "fitted",
         "fitted_to": "team" if shift else "league",
         "team": ball.attacker,
+        "club": club(options.team) if shift else None,
         **forecast._asdict(),
         "distribution": {"yards": list(yards), "chance": chances.tolist()},
     }

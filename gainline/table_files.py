@@ -36,6 +36,13 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise UserError(f"cannot write to {folder}: {error.strerror}") from error
 
 
+def make_folder(folder: Path | None) -> None:
+    """Before the work, so that none is wasted."""
+    if folder:
+        with writing_to(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+
+
 def write_table(frame: pl.DataFrame, path: Path) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:

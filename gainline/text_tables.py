@@ -7,11 +7,11 @@ from gainline.console import printable
 
 def print_table(title: str, rows: Sequence[Mapping[str, object]], digits: int = 2) -> None:
     """The first row's keys are the headings. Text is set left, and figures right."""
-    print(*map(printable, title.split("\n")), sep="\n")
+    print("\n" * title.startswith("\n") + printable(title.removeprefix("\n")))
     columns = []
     for name in rows[0] if rows else ():
-        cells = [name.replace("_", " "), *(_cell(row[name], digits) for row in rows)]
-        align = str.ljust if isinstance(rows[0][name], str) else str.rjust
+        cells = [printable(name).replace("_", " "), *(_cell(row[name], digits) for row in rows)]
+        align = str.ljust if any(isinstance(row[name], str) for row in rows) else str.rjust
         width = max(map(len, cells))
         columns.append([align(cell, width) for cell in cells])
     for line in zip(*columns, strict=True):
@@ -21,4 +21,6 @@ def print_table(title: str, rows: Sequence[Mapping[str, object]], digits: int = 
 def _cell(value: object, digits: int) -> str:
     if isinstance(value, float):
         return f"{round(value, digits) + 0.0:.{digits}f}"
-    return "-" if value is None else printable(value)
+    text = "-" if value is None else printable(value)
+    # Our own labels, such as fair_catch, are in lower case, and names are not.
+    return text.replace("_", " ") if text.islower() else text

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from gainline.console import Problems, note, printable, progress
+from gainline.table_files import make_folder
 from models.bundle import Models, load_models
 from models.errors import UserError
 from replay.releases import Releases
@@ -24,8 +25,7 @@ _DIGITS = 6
 
 
 def run(options: Namespace) -> None:
-    if options.plots:
-        _prepare_plots(options.plots)
+    make_folder(options.plots)
     models, problems = load_models(options.models), Problems()
     releases = Releases(note, progress=progress)
     paths, games_of = releases.resolve(options.files, options.game)
@@ -76,19 +76,8 @@ def _scored(scripts: Sequence[Script], selection: Selection, models: Models) -> 
     return leagues
 
 
-def _prepare_plots(folder: Path) -> None:
-    """Before the work, so that none is wasted."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"cannot write to {folder}: {error.strerror}") from error
-
-
 def _plot(evaluations: Mapping[str, Evaluation], folder: Path) -> None:
-    from training.evaluation.plots import draw
+    from gainline.figures import save_figures
+    from training.evaluation.plots import figures
 
-    try:
-        paths = [path for name, each in evaluations.items() for path in draw(name, each, folder)]
-    except OSError as error:
-        raise UserError(f"cannot write to {folder}: {error.strerror}") from error
-    note(f"drew {', '.join(path.name for path in paths)} in {folder}")
+    save_figures((f for name, each in evaluations.items() for f in figures(name, each)), folder)

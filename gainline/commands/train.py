@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from gainline.console import Problems, note, progress
+from gainline.table_files import make_folder
 from gainline.training_input import IN_DATA_FOLDER, play_by_play, require_train_extra
 from models.artifacts import Artifact
 from models.bundle import load_models
@@ -32,10 +33,7 @@ def run(options: Namespace) -> None:
     has_rugby = options.data and not options.files and any(options.data.glob(IN_DATA_FOLDER["nrl"]))
     if options.model == "all" and not has_rugby:
         del trainers["nrl"]
-    try:
-        options.out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"cannot write to {options.out}: {error.strerror}") from error
+    make_folder(options.out)
     for name in trainers if options.model == "all" else [options.model]:
         artifact = trainers[name](options)
         artifact.save(options.out)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from engine.wire import encode
-from gainline.console import note, printable
+from gainline.console import note
 from gainline.rugby.inputs import read_matches
 from gainline.table_files import check_output_path
 from models.bundle import load_models
@@ -77,25 +77,11 @@ def deliver(
     show: Callable[[], None],
     draw: Callable[[Path], None] | None = None,
 ) -> None:
+    if draw and options.out:
+        draw(options.out)
+        note(f"drew {options.out}")
     if options.json:
         listed = {name: table.to_dicts() for name, table in tables.items()}
         print(encode(rounded({**about, **listed}, _DIGITS)).decode())
     else:
         show()
-    if draw and options.out:
-        draw(options.out)
-        note(f"drew {options.out}")
-
-
-def print_table(title: str, table: pl.DataFrame, digits: int = 2) -> None:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{round(value, digits) + 0.0:.{digits}f}"
-        return "-" if value is None else printable(value).replace("_", " ")
-
-    rows = [list(map(cell, row)) for row in (table.columns, *table.rows())]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print(f"\n{printable(title)}")
-    for row in rows:
-        aligned = zip(row, widths, table.dtypes, strict=True)
-        print("  ".join(c.rjust(w) if kind.is_numeric() else c.ljust(w) for c, w, kind in aligned))

@@ -53,8 +53,7 @@ def _shifts(shifts: Findings) -> Figure:
         places = np.array([(team["rank_before"], team["rank"]) for team in teams])
         axes.scatter(*places[_TEAMS_NAMED:].T, s=12, color="grey")
         for team, place in zip(teams[:_TEAMS_NAMED], places, strict=False):
-            # A dollar sign in a name is no formula.
-            name = printable(team["team"]).replace("$", r"\$")
+            name = printable(team["team"])
             axes.scatter(*place, s=36, label=f"{name}: {place[0]} to {place[1]}")
         axes.set(title=side.title(), xlabel="rank by schedule and home", ylabel="adjusted rank")
         axes.legend(loc="upper left")

@@ -9,8 +9,8 @@ from matplotlib.patheffects import withStroke
 
 from engine.decision import TOSS_UP, is_close
 from gainline import wording
+from gainline.figures import save_figure
 from gainline.studies.fourth_down import LONGEST_DISTANCE, Chart
-from models.errors import UserError
 
 # By advice: its name, its colour, and the paler one of a close call.
 _STYLES = {
@@ -61,7 +61,4 @@ def draw(chart: Chart, path: Path) -> None:
         "For an average kicker in average weather."
     )
     figure.text(0.5, 0.025, caption, ha="center", size=9)
-    try:
-        figure.savefig(path, dpi=150)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from error
+    save_figure(figure, path, dots_per_inch=150)

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 import msgspec
 
 from gainline.console import Problems, note, progress
-from gainline.table_files import writing_to
+from gainline.studies.output import draw
+from gainline.table_files import make_folder
 from models.errors import UserError
 from replay.releases import Releases
 from replay.results.sources import Detail, read_results
@@ -21,9 +21,7 @@ _DIGITS = 6
 
 
 def read_seasons(options: Namespace, detail: Detail) -> list[Season]:
-    if options.plots:
-        with writing_to(options.plots):
-            options.plots.mkdir(parents=True, exist_ok=True)
+    make_folder(options.plots)
     paths, _ = Releases(note, progress=progress).resolve(options.files)
     games = read_results(
         paths, Problems(), league=options.league, seasons=options.season, detail=detail
@@ -39,16 +37,8 @@ def heading(found: Findings) -> str:
 
 
 def give(found: Findings, print_text: Callable[[Findings], None], options: Namespace) -> None:
-    """A study's plots are the `figures` of the module named for it, which loads only if needed."""
+    draw(options, options.plots, found)
     if options.json:
         print(msgspec.json.encode(rounded(found, _DIGITS)).decode())
     else:
         print_text(found)
-    if options.plots:
-        plots = import_module(f"gainline.studies.{options.study.replace('-', '_')}_plots")
-        names = []
-        for name, figure in plots.figures(found):
-            names.append(f"{name}.png")
-            with writing_to(options.plots):
-                figure.savefig(options.plots / names[-1], dpi=100)
-        note(f"drew {', '.join(names)} in {options.plots}")

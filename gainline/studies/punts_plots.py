@@ -11,11 +11,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.ndimage import gaussian_filter
 
 from gainline.console import printable
+from gainline.studies.output import Tables
 from models.punt_features import FIELD_WIDTH_YD
 from training.punts.study.risk_maps import MAPPED_MODELS
 from training.punts.study.tendencies import ANYWHERE, BAND_YD, CELL_YD
-
-Tables = Mapping[str, pl.DataFrame]
 
 _CHOICES = {
     "return": ("Return", "#1b7837", "Greens", "o"),
@@ -47,6 +46,7 @@ def figures(tables: Tables) -> Iterator[tuple[str, Figure]]:
 def _field(axes: Axes) -> None:
     axes.set(xlim=(-10, 70), ylim=(0, FIELD_WIDTH_YD), yticks=[], aspect="equal")
     axes.set_xticks(range(0, 71, 10))
+    axes.spines[:].set_visible(True)
     axes.vlines(range(10, 70, 10), 0, FIELD_WIDTH_YD, color="grey", linewidth=0.4)
     axes.axvline(0, color="black", linewidth=1)
 
@@ -128,6 +128,8 @@ def _classifiers(scores: pl.DataFrame) -> Figure:
         axes.set_title(f"{rows['moment'][0].capitalize()}: {rows['punts'][0]:,} punts")
         axes.grid(alpha=0.3)
         axes.invert_yaxis()
+    # A narrower axis would make noise look like a ranking.
+    panels[0].set_xlim(min(0.5, scores.select(measures).to_numpy().min()), 1)
     panels[0].legend()
     figure.suptitle("Calling zero or loss, out of fold by game")
     return figure

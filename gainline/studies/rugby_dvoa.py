@@ -3,7 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from gainline.rugby.report import deliver, print_table, read_season
+from gainline.rugby.report import deliver, read_season
+from gainline.text_tables import print_table
 from training.rugby.season import by_round, by_zone, ladder
 
 
@@ -19,11 +20,12 @@ def run(options: Namespace) -> None:
     def show() -> None:
         print(season.caption)
         print_table(
-            "DVOA, in points of exTrySet a play. A good defence's is negative.", tables["teams"]
+            "\nDVOA, in points of exTrySet a play. A good defence's is negative.",
+            tables["teams"].to_dicts(),
         )
         for name in ("by_round", "by_zone"):
             own = tables[name].filter(team=team).drop("team")
-            print_table(f"{team}, {name.replace('_', ' ')}", own)
+            print_table(f"\n{team}, {name.replace('_', ' ')}", own.to_dicts())
 
     def draw(path: Path) -> None:
         from gainline.studies.rugby_pages import draw_dvoa

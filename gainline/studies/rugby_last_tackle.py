@@ -3,7 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from gainline.rugby.report import deliver, print_table, read_season
+from gainline.rugby.report import deliver, read_season
+from gainline.text_tables import print_table
 from training.rugby.season import last_tackle_choices, last_tackle_teams
 
 
@@ -13,10 +14,12 @@ def run(options: Namespace) -> None:
 
     def show() -> None:
         print(season.caption)
-        print_table("The last tackle, with the mean points from the rest of the set", choices)
+        print_table(
+            "\nThe last tackle, with the mean points from the rest of the set", choices.to_dicts()
+        )
         if "unknown" in choices["choice"]:
             print("A choice is unknown if the file has no kicks, or a field goal was tried.")
-        print_table("Inside the 20, in points a last tackle", teams)
+        print_table("\nInside the 20, in points a last tackle", teams.to_dicts())
 
     def draw(path: Path) -> None:
         from gainline.studies.rugby_pages import draw_last_tackle

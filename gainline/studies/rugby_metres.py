@@ -9,9 +9,10 @@ from msgspec.structs import asdict
 from engine.captions import rugby_clock
 from engine.rugby.scenes import tackle_scene
 from gainline.console import printable
-from gainline.rugby.report import check_page, deliver, print_table
+from gainline.rugby.report import check_page, deliver
 from gainline.rugby.situations import situation_step, typed_situation
 from gainline.rugby.wording import place
+from gainline.text_tables import print_table
 from models.bundle import load_models
 from models.rugby.scenes import FIELD_LENGTH_M, FIELD_WIDTH_M
 
@@ -49,7 +50,9 @@ def run(options: Namespace) -> None:
         some = cells.filter(pl.col("x").is_in(_PRINTED_X), pl.col("y").is_in(_PRINTED_Y))
         table = some.pivot("x", index="y", values="metres")
         print(printable(caption))
-        print_table("Expected metres", table.rename({str(x): place(x) for x in _PRINTED_X}), 1)
+        print_table(
+            "\nExpected metres", table.rename({str(x): place(x) for x in _PRINTED_X}).to_dicts(), 1
+        )
 
     def draw(path: Path) -> None:
         from gainline.studies.rugby_pages import draw_metres

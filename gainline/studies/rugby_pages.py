@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gainline.console import printable
+from gainline.figures import save_figure, styled
 from gainline.rugby.wording import place
-from models.errors import UserError
 from models.rugby.scenes import FIELD_LENGTH_M, FIELD_WIDTH_M
 
 _TEAM, _OTHERS = "#b3261e", "#c5cbd3"
@@ -27,18 +26,12 @@ _CHOICES = {
 
 @contextmanager
 def _page(title: str, caption: str, path: Path, height_in: float) -> Iterator[Figure]:
-    # A dollar sign in a team's name is no formula.
-    with rc_context(
-        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-    ):
+    with styled():
         figure = Figure((11, height_in), layout="constrained")
         figure.suptitle(printable(title), size=15, weight="bold")
         figure.supxlabel(printable(caption), size=9)
         yield figure
-        try:
-            figure.savefig(path, dpi=110)
-        except OSError as error:
-            raise UserError(f"cannot write {path}: {error.strerror}") from error
+        save_figure(figure, path)
 
 
 def draw_dvoa(tables: Mapping[str, pl.DataFrame], team: str, caption: str, path: Path) -> None:

@@ -5,7 +5,9 @@ from argparse import Namespace
 import polars as pl
 
 from gainline.console import progress
-from gainline.rugby.report import deliver, print_table
+from gainline.rugby.report import deliver
+from gainline.text_tables import print_table
+from gainline.training_input import require_train_extra
 from models.bundle import load_models
 from models.rugby.model import RugbyModel
 from replay.rugby.simulated_season import planted_strengths
@@ -18,15 +20,21 @@ _PLAYS, _TRIALS = 300, 4000
 
 
 def run(options: Namespace) -> None:
+    if options.planted:
+        require_train_extra("--planted")
     totals = pl.DataFrame(calibration(_MATCHES, options.seed))
     tables = {"totals": totals.with_columns(ratio=pl.col("simulated") / pl.col("real"))}
     if options.planted:
         tables["planted"] = _planted(options.seed)
 
     def show() -> None:
-        print_table(f"A team's match, real and in {_MATCHES:,} simulated", tables["totals"], 3)
+        print_table(
+            f"\nA team's match, real and in {_MATCHES:,} simulated", tables["totals"].to_dicts(), 3
+        )
         if options.planted:
-            print_table("With planted strengths, on seasons not fitted", tables["planted"], 4)
+            print_table(
+                "\nWith planted strengths, on seasons not fitted", tables["planted"].to_dicts(), 4
+            )
             print("This tests the method, not its accuracy on real play.")
 
     deliver(options, {"simulated": True}, tables, show)

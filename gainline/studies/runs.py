@@ -4,12 +4,11 @@ from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 import polars as pl
 
 from gainline.console import Problems, note, progress
-from gainline.table_files import write_table, writing_to
-from gainline.text_tables import print_table
+from gainline.studies.output import Tables, draw, give_tables, print_titled
+from gainline.table_files import make_folder
 from gainline.training_input import play_by_play, require_train_extra
 from models.bundle import load_models
 from models.errors import UserError
@@ -20,7 +19,6 @@ _DIGITS = 4
 # The paper compares the NFC West.
 _PAPER_TEAMS = ("ARI", "LA", "SEA", "SF")
 _MOST_COMPARED = 8
-# The other tables are the points of the plots.
 _TITLES = {
     "goodness_of_fit": "Goodness of fit, without touchdowns",
     "teams": "Teams: their shifts, then their fit and forecast in the commonest state",
@@ -42,9 +40,7 @@ def run(options: Namespace) -> None:
     runs = _chosen_runs(options)
     check_enough(runs)
     compared = _compared(options.team, set(runs["team"]))
-    if options.out:
-        with writing_to(options.out):
-            options.out.mkdir(parents=True, exist_ok=True)
+    make_folder(options.out)
     # One source for every run, since two models' expected points do not compare.
     has_epa = runs.select(pl.col("epa").is_not_null().any().over("file").all()).item()
     with progress(f"studying {runs.height:,} runs", 1, always=True):
@@ -62,18 +58,8 @@ def run(options: Namespace) -> None:
         "commonest_state": commonest_state(runs),
         "epa_from": "file" if has_epa else "gainline" if runs["epa"].count() else None,
     }
-    if options.json:
-        rows = {name: table.to_dicts() for name, table in tables.items()}
-        print(msgspec.json.encode(about | {"tables": rows}).decode())
-    else:
-        _print(about, tables)
-    if options.out:
-        from gainline.studies.runs_plots import draw
-
-        for name, table in tables.items():
-            write_table(table, options.out / f"{name}.csv")
-        plots = draw(tables, _state_text(about), compared, options.out)
-        note(f"wrote {len(tables)} tables, and drew {', '.join(plots)}, in {options.out}")
+    draw(options, options.out, tables, _state_text(about), compared)
+    give_tables(about, tables, lambda: _print(about, tables), options)
 
 
 def _chosen_runs(options: Namespace) -> pl.DataFrame:
@@ -109,12 +95,12 @@ def _state_text(about: Mapping[str, Any]) -> str:
     )
 
 
-def _print(about: Mapping[str, Any], tables: Mapping[str, pl.DataFrame]) -> None:
+def _print(about: Mapping[str, Any], tables: Tables) -> None:
     seasons = ", ".join(map(str, about["seasons"]))
     print(f"{about['runs']:,} ordinary runs of {seasons}; {about['outside_share']:.0%} outside.")
     print(f"The commonest state is {_state_text(about)}. Yards and EPA are per carry.")
     if about["epa_from"]:
         print(f"EPA is {'from the files' if about['epa_from'] == 'file' else 'by Gainline'}.")
-    for name in filter(tables.__contains__, _TITLES):
-        rows = tables[name].rename(_HEADINGS, strict=False).to_dicts()
-        print_table(f"\n{_TITLES[name]}", rows, digits=3)
+    print()
+    shortened = {name: table.rename(_HEADINGS, strict=False) for name, table in tables.items()}
+    print_titled(shortened, _TITLES)

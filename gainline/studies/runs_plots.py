@@ -1,21 +1,16 @@
 """The plots of `gainline analyze runs`, drawn from its tables."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gainline.console import printable
-from gainline.table_files import writing_to
+from gainline.studies.output import Tables
 from models.run_curves import Parameters
-
-Tables = Mapping[str, pl.DataFrame]
 
 _SEEN, _FITTED, _INSIDE = "#9db8d6", "#b3261e", "#1f5fa8"
 _SHOWN_YARDS = pl.col("yards").is_between(-8, 30)
@@ -24,25 +19,16 @@ _MEASURES = {
     "epa_per_carry": "EPA per carry",
     "outside_share": "Share of runs outside",
 }
-# A name from a file stays text, even with dollar signs in it.
-_STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
-def draw(tables: Tables, state: str, compared: Sequence[str], folder: Path) -> list[str]:
-    with rc_context(_STYLE):
-        figures = {
-            "goodness_of_fit.png": _goodness(tables, state),
-            "teams.png": _teams(tables["team_distributions"], state, compared),
-            "shifts.png": _shifts(tables["teams"], tables["correlations"]),
-        }
-        if "matched_yards" in tables:
-            figures["matched_pairs.png"] = _pairs(tables["matched_yards"], tables["matched_pairs"])
-        if "runners" in tables:
-            figures["runners.png"] = _runners(tables["runners"], tables["runner_trend"])
-        for name, figure in figures.items():
-            with writing_to(folder):
-                figure.savefig(folder / name, dpi=110)
-    return list(figures)
+def figures(tables: Tables, state: str, compared: Sequence[str]) -> Iterator[tuple[str, Figure]]:
+    yield "goodness_of_fit", _goodness(tables, state)
+    yield "teams", _teams(tables["team_distributions"], state, compared)
+    yield "shifts", _shifts(tables["teams"], tables["correlations"])
+    if "matched_yards" in tables:
+        yield "matched_pairs", _pairs(tables["matched_yards"], tables["matched_pairs"])
+    if "runners" in tables:
+        yield "runners", _runners(tables["runners"], tables["runner_trend"])
 
 
 def _goodness(tables: Tables, state: str) -> Figure:
@@ -116,6 +102,8 @@ def _pairs(counts: pl.DataFrame, effects: pl.DataFrame) -> Figure:
     title = f"Outside runs gain {effect['extra_yards']:+.2f} yards in {effect['pairs']:,} pairs"
     if effect["low"] is not None:
         title += f" (95% interval {effect['low']:+.2f} to {effect['high']:+.2f})"
+    least, most = effects["extra_yards"].sort()[[0, -1]]
+    title += f"\nCloser or looser pairs give {least:+.2f} to {most:+.2f}"
     axes.set(title=title, xlabel="Yards gained", ylabel="Runs")
     axes.legend(frameon=False)
     return figure
@@ -128,8 +116,9 @@ def _runners(runners: pl.DataFrame, trend: pl.DataFrame) -> Figure:
     points = runners.select("outside_share", "yards_per_carry", name)
     _labelled(axes, points)
     _line(axes, points.filter(~runners["outlier"]))
+    trends = "; ".join(f"{row['runners']}: {_strength(row)}" for row in trend.to_dicts())
     axes.set(
-        title=f"Each team's busiest runner: {_strength(trend.row(-1, named=True))}",
+        title=f"Each team's busiest runner\n{trends.capitalize()}",
         xlabel=_MEASURES["outside_share"],
         ylabel=_MEASURES["yards_per_carry"],
     )

@@ -3,20 +3,29 @@ import json
 import pytest
 
 from gainline.cli import main
-from tests.served import gainline
 
 STATE = ("--down", 1, "--distance", 10, "--yards-to-goal", 75)
 
 
-def predicted(*options):
-    return json.loads(gainline("predict", "run", *STATE, *options, "--json").stdout)
+@pytest.fixture
+def predict(capsys):
+    def predict(*options):
+        assert not main(["predict", "run", *map(str, (*STATE, *options))])
+        return capsys.readouterr()
+
+    return predict
+
+
+@pytest.fixture
+def predicted(predict):
+    return lambda *options: json.loads(predict(*options, "--json").out)
 
 
 def parameters(run):
     return [run[name] for name in ("xi", "omega", "alpha", "nu")]
 
 
-def test_the_papers_coefficients_give_its_worked_example_and_the_whole_distribution():
+def test_the_papers_coefficients_give_its_worked_example_and_the_whole_distribution(predicted):
     run = predicted("--coefficients", "paper")
     assert parameters(run) == pytest.approx([0.221, 4.150, 1.811, 2.505], abs=0.00051)
     yards, chances = run["distribution"].values()
@@ -29,15 +38,20 @@ def test_the_papers_coefficients_give_its_worked_example_and_the_whole_distribut
     assert parameters(rams) == pytest.approx([0.405, 5.350, 2.154, 2.588], abs=0.001)
 
 
-def test_a_team_is_as_of_the_season_and_else_the_league(models):
+def test_a_team_is_as_of_the_season_and_else_the_league(models, predict, predicted):
     runs, rams = models.runs, predicted("--team", "rams", "--season", 2019)
     curve = runs.curve(1, 10, 75, runs.shifts["LA", 2019])
     assert parameters(rams) == pytest.approx(curve.parameters, abs=1e-4)
     assert (rams["fitted_to"], rams["mean"]) == ("team", curve.forecast(10).mean)
-    done = gainline("predict", "run", *STATE, "--team", "LA", "--season", 1999, "--json")
-    assert "no LA for 1999" in done.stderr
-    league = json.loads(done.stdout)
+    done = predict("--team", "LA", "--season", 1999, "--json")
+    assert "no LA for 1999" in done.err
+    league = json.loads(done.out)
     assert (league["fitted_to"], league["mean"]) == ("league", runs.forecast(1, 10, 75).mean)
+    assert (rams["club"], league["club"]) == ("LA", None)
+
+
+def test_the_worked_examples_alpha_is_not_rounded_twice(predict):
+    assert "alpha 1.8105," in predict("--coefficients", "paper").out
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,13 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 
 from gainline.cli import main
 from models.artifacts import SHIPPED, load_artifact
 from models.bundle import load_models
 from models.ratings.dated import Fixture
+from models.ratings.filter import Settings
 from tests.served import json_lines
 
 HEADER = "date,home_team,away_team,home_score,away_score\n"
@@ -143,7 +145,11 @@ def test_a_season_of_refreshes_equals_a_fit_from_scratch(run, data, tmp_path):
 
 
 @pytest.mark.parametrize("league", SOURCES)
-def test_the_shipped_ratings_are_what_the_command_gives(run, data, tmp_path, league):
+def test_the_shipped_ratings_are_what_the_command_gives(run, data, tmp_path, monkeypatch, league):
+    card = load_artifact(SHIPPED, f"ratings_{league}").card
+    # The search's last step, from where it ended, has to stay put.
+    monkeypatch.setattr("training.ratings.tuning._START", Settings(**card.settings))
+    monkeypatch.setattr("training.ratings.tuning._STEPS", (1.15,))
     tuning = ["--tune-before", 2024] if league == "nrl" else []
     run("ratings", data / SOURCES[league], "--refresh", tmp_path, "--from-scratch", *tuning)
     built, shipped = tables_in(tmp_path, league), tables_in(SHIPPED, league)
@@ -153,6 +159,31 @@ def test_the_shipped_ratings_are_what_the_command_gives(run, data, tmp_path, lea
         np.testing.assert_allclose(
             built[name], table, atol=name in ("margins", "totals"), rtol=1e-6
         )
+
+
+def test_tuning_follows_the_earlier_seasons_and_never_the_later(run, saved, tmp_path):
+    def settings(later_score):
+        """Simulated: the better side changes every season, so ratings should fade fast."""
+        rows = [
+            f"{year}-10-{day:02},KC,BUF,{later_score if year == 2020 else 60 * (year % 2)},30\n"
+            for year in range(2015, 2021)
+            for day in (1, 8, 15)
+        ]
+        options = "--refresh", tmp_path, "--from-scratch", "--tune-before=2020", "--json"
+        return json.loads(run("ratings", saved("".join(rows)), *options).out)["nfl"]["settings"]
+
+    assert (chosen := settings(3)) == settings(70)
+    assert chosen["half_life_days"] < 200
+
+
+def test_plots_are_drawn_even_if_the_reader_stops_early(data, tmp_path, monkeypatch):
+    monkeypatch.setattr("gainline.studies.rush_pass._print", lambda found: sys.exit())
+    monkeypatch.setattr("gainline.studies.rush_pass_plots.figures", lambda _: [("a", Figure())])
+    with pytest.raises(SystemExit):
+        main(
+            ["analyze", "rush-pass", str(data / BOX_SCORES), "--season=2023", f"--plots={tmp_path}"]
+        )
+    assert (tmp_path / "a.png").exists()
 
 
 def test_no_spread_reaches_the_engine(run):

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import polars as pl
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -26,17 +24,12 @@ _COLUMNS = 3
 _BARS = "Bars are 95% intervals, clustered by game."
 
 
-def draw(league: str, evaluation: Evaluation, folder: Path) -> list[Path]:
+def figures(league: str, evaluation: Evaluation) -> Iterator[tuple[str, Figure]]:
     found = evaluation.scores
     games = f"{text.LEAGUE_NAMES[league]}, {text.season_spans(found['seasons'])}"
-    paths = []
-    # A peer is named after its file, and a dollar sign in that is no formula.
-    with rc_context({"text.parse_math": False}):
-        for name, title, figure in (_rugby_figures if league == "nrl" else _figures)(evaluation):
-            figure.suptitle(f"{title}: {games}. {_BARS}\n{text.in_sample(found)}")
-            paths.append(folder / f"{league}_{name}.png")
-            figure.savefig(paths[-1], dpi=100)
-    return paths
+    for name, title, figure in (_rugby_figures if league == "nrl" else _figures)(evaluation):
+        figure.suptitle(f"{title}: {games}. {_BARS}\n{text.in_sample(found)}")
+        yield f"{league}_{name}", figure
 
 
 def _figures(evaluation: Evaluation) -> Iterator[tuple[str, str, Figure]]:
