@@ -46,9 +46,9 @@ def score_match_steps(
     priors = {setup: _prior(setup, models) for setup in {setup for _, setup in steps}}
     asked = [_asked(step, setup, priors[setup][2], model) for step, setup in steps]
     contests = [contest for each in asked for contest in (each.before, each.after) if contest]
-    matches = model.matches(contests)
     balls = [contest.ball for contest in contests if contest.ball]
-    tackles = model.tackles([*balls, *(s for each in asked for s in each.averages + each.options)])
+    others = [scene for each in asked for scene in each.averages + each.options]
+    matches, tackles = model.forecasts(contests, balls + others)
     choices = model.choices(each.options[0] for each in asked if each.options)
 
     def outlook(contest: Contest | None) -> Outlook:

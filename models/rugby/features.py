@@ -75,9 +75,9 @@ def match_rows(scenes: Sequence[MatchScene], known: Embeddings) -> Rows:
         after_try=np.abs(converting),
         log_tries=np.log(tries),
         log_total=np.log1p(2 * tries),
-        lead=np.clip(seen["lead"], -_MOST_LEAD, _MOST_LEAD),
-        prior=np.clip(np.nan_to_num(prior), -_MOST_LEAD, _MOST_LEAD),
-        extra_player_share=np.clip(_numbers(seen["extra_player_s"]) / left_s, -3, 3),
+        lead=_within(seen["lead"], _MOST_LEAD),
+        prior=_within(_or_zero(prior), _MOST_LEAD),
+        extra_player_share=_within(_numbers(seen["extra_player_s"]) / left_s, 3),
     )
 
 
@@ -86,7 +86,7 @@ def tackle_rows(scenes: Sequence[TackleScene], known: Embeddings) -> Rows:
     x, y, lead, period, clock_s = map(
         _numbers, (seen[name] for name in ("x", "y", "lead", "period", "clock_s"))
     )
-    to_line, across = FIELD_LENGTH_M - x, np.nan_to_num(y - FIELD_WIDTH_M / 2) / 15
+    to_line, across = FIELD_LENGTH_M - x, _or_zero(y - FIELD_WIDTH_M / 2) / 15
     late = np.where(period > 2, 1, (period == 2) * np.exp(-clock_s / 400))
     return _rows(
         seen,
@@ -98,9 +98,9 @@ def tackle_rows(scenes: Sequence[TackleScene], known: Embeddings) -> Rows:
         off_centre=np.abs(across),
         at_line=2 * np.exp(-to_line / 8),
         near_line=2 * np.exp(-to_line / 25),
-        extra_players=np.clip(seen["extra_players"], -2, 2),
+        extra_players=_within(seen["extra_players"], 2),
         has_lead=~np.isnan(lead),
-        score=np.tanh(np.nan_to_num(lead) / 20),
+        score=np.tanh(_or_zero(lead) / 20),
         level_late=2 * late * (lead == 0),
         goal_behind_late=2 * late * ((lead == -1) | (lead == -2)),
         try_ahead_late=2 * late * (lead == 6),
@@ -118,6 +118,15 @@ def _columns(scenes: Sequence[Sequence[Any]], names: Sequence[str]) -> dict[str,
 def _numbers(values: Any) -> NDArray[np.float64]:
     """None becomes NaN."""
     return np.array(values, np.float64)
+
+
+# numpy's own `nan_to_num` and `clip` cost several times as much on the few rows of a live play.
+def _or_zero(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.where(np.isnan(values), 0.0, values)
+
+
+def _within(values: Any, most: float) -> Any:
+    return np.minimum(np.maximum(values, -most), most)
 
 
 def _rows(seen: dict[str, Any], known: Embeddings, **columns: Any) -> Rows:

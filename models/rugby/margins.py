@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.rugby.grids import GOLDEN_POINTS, MARGIN_CHANGES, NEXT_SCORE_POINTS
+from models.rugby.grids import GOLDEN_POINTS, MARGIN_CHANGES, NEXT_SCORE_POINTS, NEXT_SCORE_VALUES
 from models.rugby.scenes import CONVERSION_RATE, GOAL_POINTS, TRY_POINTS, Contest
 
 Floats = NDArray[np.float64]
@@ -26,30 +26,41 @@ def shifted(changes: Floats, points: int) -> Floats:
 
 def with_conversion(changes: Floats, kicker: NDArray[Any]) -> Floats:
     """`kicker` is 1 where home has a conversion to come, -1 where away has, and else 0."""
+    if not kicker.any():
+        return changes
     side = kicker[:, None]
     made = np.where(side > 0, shifted(changes, GOAL_POINTS), shifted(changes, -GOAL_POINTS))
     converted: Floats = changes + CONVERSION_RATE * np.abs(side) * (made - changes)
     return converted
 
 
-def after_next_score(
-    next_scores: Floats, attacker: Floats, converts: Floats, if_scored: Floats, if_not: Floats
-) -> Floats:
-    """The next score, and then the rest of the match. `attacker` is 1 for home and -1 for away."""
+def from_the_ball(
+    contests: Sequence[Contest],
+    next_scores: Floats,
+    unscored: tuple[Floats, Floats],
+    scored: tuple[Floats, Floats],
+) -> tuple[Floats, Floats]:
+    """The ball's place says who scores next, and the clock and the score say the rest.
+
+    Each pair is the margin's change and the points to come.
+    """
+    (if_not, points), (if_scored, points_if_scored) = unscored, scored
+    home_attacks = np.array([[each.home_has_ball] for each in contests])
+    goal = CONVERSION_RATE * np.array([not each.sudden_death for each in contests])
     by_points = np.add.reduceat(next_scores, _FIRST_OF_EACH_WORTH, axis=1)
     own, against = by_points[:, :3], by_points[:, 3:6]
-    home_attacks, goal = attacker[:, None] > 0, CONVERSION_RATE * converts
-    changes: Floats = next_scores[:, -1:] * if_not
+    changes = next_scores[:, -1:] * if_not
     for side, is_own in ((1, home_attacks), (-1, ~home_attacks)):
         tries, goals, field_goals = np.where(is_own, own, against).T
-        for points, chance in (
+        for worth, chance in (
             (TRY_POINTS + GOAL_POINTS, tries * goal),
             (TRY_POINTS, tries * (1 - goal)),
             (GOAL_POINTS, goals),
             (1, field_goals),
         ):
-            changes += chance[:, None] * shifted(if_scored, side * points)
-    return changes
+            changes += chance[:, None] * shifted(if_scored, side * worth)
+    none, next_points = next_scores[:, -1], (next_scores * np.abs(NEXT_SCORE_VALUES)).sum(axis=1)
+    return changes, none * points + (1 - none) * points_if_scored + next_points
 
 
 def with_golden_point(

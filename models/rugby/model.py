@@ -1,11 +1,10 @@
 """Serves Rugby-Bot, and reads each published figure off its distributions."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from models.artifacts import Artifact
 from models.grids import LEAST_CHANCE, quantiles
@@ -25,6 +24,8 @@ Answer = TypeVar("Answer")
 MATCH_FILE, TACKLE_FILE, TABLES_FILE = "rugby_match.onnx", "rugby_tackle.onnx", "rugby.npz"
 FORMAT = 1
 MOST_MARGIN_LISTED = 50
+# Home fails to win by n if the margin is at most n - 1, and away does so if it is at most -n.
+_LISTED = np.r_[:MOST_MARGIN_LISTED, -1 : -MOST_MARGIN_LISTED - 1 : -1]
 _ROWS_PER_CALL = 256
 # From a score to the kickoff's first play.
 _RESTART_S = 45
@@ -48,6 +49,8 @@ class TackleForecast(NamedTuple):
     metres_mean: float
     metres_quantiles: list[int]
     metres_cdf: Floats
+    # Over `NEXT_SCORES`.
+    next_scores: Floats
 
 
 class MatchForecast(NamedTuple):
@@ -95,16 +98,17 @@ class RugbyModel:
         weights = self.tables["choice_weights"]
         return _answers(scenes, lambda some: choice_chances(some, weights).tolist())
 
-    def matches(self, contests: Iterable[Contest]) -> dict[Contest, MatchForecast]:
-        return _answers(contests, self._match_forecasts)
-
-    def _tackle_outputs(self, scenes: Sequence[TackleScene]) -> list[Floats]:
-        rows = tackle_rows(scenes, self.settings.tackle)
-        outputs = self._tackle_network.run(["next_score", "metres"], {"rows": rows})
-        return [each.astype(np.float64) for each in outputs]
+    def forecasts(
+        self, contests: Sequence[Contest], scenes: Iterable[TackleScene] = ()
+    ) -> tuple[dict[Contest, MatchForecast], dict[TackleScene, TackleForecast]]:
+        """Both at once, because a call of a network costs far more than a row of it."""
+        tackles = self.tackles([*scenes, *filter(None, (c.next_score_scene for c in contests))])
+        return _answers(contests, lambda some: self._match_forecasts(some, tackles)), tackles
 
     def _tackle_forecasts(self, scenes: Sequence[TackleScene]) -> Iterable[TackleForecast]:
-        next_scores, metres = self._tackle_outputs(scenes)
+        rows = tackle_rows(scenes, self.settings.tackle)
+        outputs = self._tackle_network.run(["next_score", "metres"], {"rows": rows})
+        next_scores, metres = (each.astype(np.float64) for each in outputs)
         cdf = metres.cumsum(axis=1)
         in_set = next_scores[:, :2].cumsum(axis=1).clip(LEAST_CHANCE, 1 - LEAST_CHANCE).round(4)
         return map(
@@ -115,6 +119,7 @@ class RugbyModel:
             (metres * METRES).sum(axis=1).tolist(),
             quantiles(cdf, METRES).tolist(),
             cdf,
+            next_scores,
         )
 
     def _played_out(self, contests: Sequence[Contest], skipped_s: Floats) -> tuple[Floats, Floats]:
@@ -134,7 +139,9 @@ class RugbyModel:
         changes = np.where(sudden, MARGIN_CHANGES == 0, changes.astype(np.float64))
         return changes, np.where(sudden, 0.0, points.astype(np.float64))[:, 0]
 
-    def margin_changes(self, contests: Sequence[Contest]) -> tuple[Floats, Floats]:
+    def margin_changes(
+        self, contests: Sequence[Contest], tackles: Mapping[TackleScene, TackleForecast]
+    ) -> tuple[Floats, Floats]:
         """The distribution over `MARGIN_CHANGES`, and the points that both sides have to come."""
         horizon_s = np.array([min(c.ball.clock_s, HORIZON_S) if c.ball else 0.0 for c in contests])
         at = [index for index, each in enumerate(contests) if each.ball]
@@ -143,8 +150,12 @@ class RugbyModel:
         skipped_s = np.concatenate([horizon_s, horizon_s[at] / 2 + _RESTART_S])
         changes, points = self._played_out([*contests, *with_ball], skipped_s)
         if at:
-            changes[at], points[at] = self._from_the_ball(
-                with_ball, (changes[at], points[at]), (changes[count:], points[count:])
+            scenes = filter(None, (each.next_score_scene for each in with_ball))
+            changes[at], points[at] = margins.from_the_ball(
+                with_ball,
+                np.array([tackles[scene].next_scores for scene in scenes]),
+                (changes[at], points[at]),
+                (changes[count:], points[count:]),
             )
         changes, points = changes[:count], points[:count]
         kicker = np.array([each.match.converting for each in contests])
@@ -157,41 +168,17 @@ class RugbyModel:
         )
         return changes, points + np.abs(kicker) * CONVERSION_VALUE + golden_points
 
-    def _from_the_ball(
-        self,
-        contests: Sequence[Contest],
-        unscored: tuple[Floats, Floats],
-        scored: tuple[Floats, Floats],
-    ) -> tuple[Floats, Floats]:
-        """The ball's place says who scores next, and the clock and the score say the rest."""
-        # Only a level score is shown, for the field goal. Any other would let the network's
-        # noise make a point more look worse.
-        balls = [c.ball._replace(lead=None if c.ball.lead else 0) for c in contests if c.ball]
-        next_scores = self._tackle_outputs(balls)[0]
-        (if_not, points), (if_scored, points_if_scored) = unscored, scored
-        attacker, converts = np.array(
-            [(1 if c.home_has_ball else -1, not c.sudden_death) for c in contests], np.float64
-        ).T
-        none = next_scores[:, -1]
-        return (
-            margins.after_next_score(next_scores, attacker, converts, if_scored, if_not),
-            none * points
-            + (1 - none) * points_if_scored
-            + (next_scores * np.abs(NEXT_SCORE_VALUES)).sum(axis=1),
-        )
-
-    def _match_forecasts(self, contests: Sequence[Contest]) -> Iterable[MatchForecast]:
-        changes, points = self.margin_changes(contests)
+    def _match_forecasts(
+        self, contests: Sequence[Contest], tackles: Mapping[TackleScene, TackleForecast]
+    ) -> Iterable[MatchForecast]:
+        changes, points = self.margin_changes(contests, tackles)
         cdf = changes.cumsum(axis=1)
         cdf /= cdf[:, -1:]
         lead = np.array([[each.match.lead] for each in contests])
 
-        def at_most(margin: NDArray[Any]) -> Floats:
-            index = (margin - lead - MARGIN_CHANGES[0]).clip(0, cdf.shape[1] - 1)
-            return np.take_along_axis(cdf, index, axis=1)
-
-        listed = np.arange(1, MOST_MARGIN_LISTED + 1)
-        home_by, away_by = 1 - at_most(listed - 1), at_most(-listed)
+        index = np.minimum(np.maximum(_LISTED - lead - MARGIN_CHANGES[0], 0), cdf.shape[1] - 1)
+        at_most = cdf[np.arange(len(cdf))[:, None], index]
+        home_by, away_by = 1 - at_most[:, :MOST_MARGIN_LISTED], at_most[:, MOST_MARGIN_LISTED:]
         least_tie = np.array([LEAST_CHANCE * np.isfinite(c.golden_point_s) for c in contests])
         most = (1 - LEAST_CHANCE - least_tie)[:, None]
         home_by, away_by = (by.clip(LEAST_CHANCE, most).round(4) for by in (home_by, away_by))

@@ -76,3 +76,10 @@ class Contest(NamedTuple):
     golden_point_s: float
     ball: TackleScene | None = None
     home_has_ball: bool = False
+
+    @property
+    def next_score_scene(self) -> TackleScene | None:
+        """The ball, as the result's forecast asks who scores next."""
+        # Only a level score is shown, for the field goal. Any other would let the network's
+        # noise make a point more look worse.
+        return self.ball and self.ball._replace(lead=None if self.ball.lead else 0)
