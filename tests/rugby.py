@@ -29,8 +29,8 @@ _NRL_TYPES = {"try": "Try", "field goal": "OnePointFieldGoal"}
 class Match(Subscriber):
     """Each play takes ten seconds, and keeps the period and the score unless it is given others."""
 
-    def __init__(self, models, season=2025, **about):
-        super().__init__(models, [info(season, **about)], KEY)
+    def __init__(self, models, season=2025, alert_rules=None, **about):
+        super().__init__(models, [info(season, **about)], KEY, alert_rules)
         self.now = {"period": 1, "clock_s": 2400, "home_score": 0, "away_score": 0}
         self.count = 0
 

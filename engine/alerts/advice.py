@@ -19,6 +19,7 @@ _RUGBY_CHOICES = {
     "run": "running it",
     "attacking_kick": "an attacking kick",
     "defensive_kick": "a long kick",
+    "field_goal": "a field goal",
 }
 
 
@@ -36,8 +37,7 @@ def advice_at(at: Reading, rules: LeagueRules) -> Advice | None:
     if is_quiet(at, rules.decision.quiet_from_chance):
         share = 0.0
     elif isinstance(call, RugbyDecision):
-        best, usual = (call.options[choice] for choice in _best_and_usual(call))
-        share = (best.expected_points - usual.expected_points) / rules.decision.last_tackle_points
+        share = _points_over_usual(call) / rules.decision.last_tackle_points
     else:
         assert isinstance(state, State)
         edge = 0.0 if _is_desperate(at, state, call.team) else _go_edge(call, state)
@@ -100,15 +100,19 @@ def _down_or_try(call: Decision, state: State, team: Side) -> str:
     return f"{side} should {choice}{when}, {going} to win against {kicking} with {kick}"
 
 
-def _best_and_usual(call: RugbyDecision) -> tuple[Choice, Choice]:
-    assert call.advice is not None
-    return call.advice, max(call.options, key=lambda choice: call.options[choice].chance)
+def _usual(call: RugbyDecision) -> Choice:
+    return max(call.options, key=lambda choice: call.options[choice].chance)
+
+
+def _points_over_usual(call: RugbyDecision) -> float:
+    """Nothing at the finish, when no side needs telling to chase the score."""
+    if call.edge_unit != "points" or call.advice is None or call.advice == "field_goal":
+        return 0.0
+    return call.options[call.advice].expected_points - call.options[_usual(call)].expected_points
 
 
 def _last_tackle(call: RugbyDecision, whose: str) -> str:
-    best, usual = _best_and_usual(call)
-    said = f"on {whose} last tackle the best choice is {_RUGBY_CHOICES[best]}"
-    if best == usual:
+    said = f"on {whose} last tackle the best choice is {_RUGBY_CHOICES[str(call.advice)]}"
+    if not (edge := _points_over_usual(call)):
         return said
-    edge = call.options[best].expected_points - call.options[usual].expected_points
-    return f"{said}, by {edge:.1f} expected points over {_RUGBY_CHOICES[usual]}"
+    return f"{said}, by {edge:.1f} expected points over {_RUGBY_CHOICES[_usual(call)]}"

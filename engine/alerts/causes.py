@@ -19,6 +19,8 @@ from models.grids import LEAST_CHANCE
 
 SHARE_TO_KEEP = 0.7
 
+_TRAINED_ON = ("trained_on", "ball_trained_on")
+
 
 class Cause(NamedTuple):
     kind: AlertKind
@@ -30,7 +32,7 @@ class Cause(NamedTuple):
 
 
 def rests_on_simulation(signal: Update) -> bool:
-    return getattr(signal, "trained_on", None) == "simulated"
+    return "simulated" in (getattr(signal, name, None) for name in _TRAINED_ON)
 
 
 def is_quiet(at: Reading, from_chance: float) -> bool:
@@ -55,7 +57,7 @@ def swing(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
         "critical" if size >= rule.critical_change else rule.severity,
         team,
         f"{words.whose(at.state, named)} chance to win {change} on {play}",
-        getattr(now, "ball_trained_on", None) == "simulated",
+        rests_on_simulation(now),
     )
 
 
@@ -130,7 +132,7 @@ def game_over(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
     said = (
         f"the game is as good as over, with {words.name(state, team)} at {percent(chance)} to win"
     )
-    return Cause("game_over", rule.severity, team, said)
+    return Cause("game_over", rule.severity, team, said, rests_on_simulation(now))
 
 
 def back_on(at: Reading, rules: LeagueRules, share: float, team: Side) -> Cause | None:
@@ -139,7 +141,8 @@ def back_on(at: Reading, rules: LeagueRules, share: float, team: Side) -> Cause 
     if 1 - chance < (1 - rules.game_over.back_on_chance) * share:
         return None
     fall = f"{words.whose(at.state, opponent(team))} chance to win down to {percent(chance)}"
-    return Cause("swing", "critical", team, f"the game is back on, with {fall}")
+    said = f"the game is back on, with {fall}"
+    return Cause("swing", "critical", team, said, rests_on_simulation(at.chances))
 
 
 def final(at: Reading, rules: LeagueRules) -> Cause | None:

@@ -3,7 +3,7 @@
 from math import inf
 
 from engine.events import Side, opponent
-from engine.rugby.rules import EXTRA_PERIOD_S, HALVES, LAST_TIMED_PERIOD
+from engine.rugby.rules import EXTRA_PERIOD_S, HALVES, LAST_TIMED_PERIOD, elapsed_s
 from engine.rugby.state import MatchSetup, MatchState
 from engine.rules import LATEST_RULES_SEASON
 from models.rugby.scenes import HALF_S, Contest, MatchScene, TackleScene
@@ -35,10 +35,6 @@ def contest_of(state: MatchState, setup: MatchSetup, prior: float | None) -> Con
     rules, lead = setup.rules, state.lead("home")
     clock_s = state.clock_s + EXTRA_PERIOD_S * (state.period == LAST_TIMED_PERIOD - 1)
     end_s = state.elapsed_s + clock_s + HALF_S * (state.period == 1)
-    extra_player_s = sum(
-        (min(each.until_s, end_s) - state.elapsed_s) * (1 if each.team == "away" else -1)
-        for each in state.absences
-    )
     match = MatchScene(
         _team(setup, "home"),
         _team(setup, "away"),
@@ -49,7 +45,7 @@ def contest_of(state: MatchState, setup: MatchSetup, prior: float | None) -> Con
         0 if setup.info and setup.info.neutral_site else 1,
         prior,
         {"home": 1, "away": -1, None: 0}[state.converting],
-        extra_player_s,
+        _extra_player_s(state, state.elapsed_s, end_s),
     )
     between = state.period_over and not state.converting
     sudden_death = not lead and rules.is_golden_point(state.period + between)
@@ -61,7 +57,18 @@ def contest_of(state: MatchState, setup: MatchSetup, prior: float | None) -> Con
     if not rules.draws_stand and state.period == HALVES and between and not sudden_death:
         match = match._replace(clock_s=2 * EXTRA_PERIOD_S)
     home_has_ball = bool(state.set and state.set.team == "home")
-    return Contest(match, sudden_death, golden_point_s, tackle_scene(state, setup), home_has_ball)
+    from_s = max(state.elapsed_s, elapsed_s(rules.golden_point_from or HALVES, EXTRA_PERIOD_S))
+    extra_players = _extra_player_s(state, from_s, from_s + EXTRA_PERIOD_S) / EXTRA_PERIOD_S
+    ball = tackle_scene(state, setup)
+    return Contest(match, sudden_death, golden_point_s, ball, home_has_ball, extra_players)
+
+
+def _extra_player_s(state: MatchState, from_s: float, to_s: float) -> float:
+    """Home's seconds with a player more, less those with a player fewer."""
+    return sum(
+        max(min(each.until_s, to_s) - from_s, 0) * (1 if each.team == "away" else -1)
+        for each in state.absences
+    )
 
 
 def _team(setup: MatchSetup, side: Side) -> str | None:

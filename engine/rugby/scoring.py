@@ -11,6 +11,8 @@ from models.ratings.dated import Prior
 from models.rugby.model import MatchForecast, RugbyModel, TackleForecast
 from models.rugby.scenes import CHOICES, LAST_TACKLE, Contest, TackleScene
 
+_FINISH_S = 300
+
 
 class Outlook(NamedTuple):
     """`match` is None once the match is over, and `ball` unless a set is under way."""
@@ -28,8 +30,8 @@ class ScoredMatchStep(NamedTuple):
     after: Outlook
     # At a play-the-ball: exTrySet with an average attack, and against an average defence.
     averages: tuple[float, float] | None
-    # On the last tackle: the chance of each of `CHOICES`, and the forecast if it is made.
-    options: list[tuple[float, TackleForecast]]
+    # On the last tackle: the chance of each of `CHOICES`, and the forecasts if it is made.
+    options: list[tuple[float, TackleForecast, MatchForecast | None]]
 
 
 class _Asked(NamedTuple):
@@ -37,6 +39,11 @@ class _Asked(NamedTuple):
     after: Contest | None
     averages: tuple[TackleScene, ...]
     options: tuple[TackleScene, ...]
+
+    def finish(self, option: TackleScene) -> Contest | None:
+        """The match if that choice is made, once the result matters more than points."""
+        is_late = option.is_within(_FINISH_S)
+        return self.after._replace(ball=option) if self.after and is_late else None
 
 
 def score_match_steps(
@@ -48,6 +55,7 @@ def score_match_steps(
     contests = [contest for each in asked for contest in (each.before, each.after) if contest]
     balls = [contest.ball for contest in contests if contest.ball]
     others = [scene for each in asked for scene in each.averages + each.options]
+    contests += filter(None, (each.finish(scene) for each in asked for scene in each.options))
     matches, tackles = model.forecasts(contests, balls + others)
     choices = model.choices(each.options[0] for each in asked if each.options)
 
@@ -56,7 +64,8 @@ def score_match_steps(
             return Outlook(None, None)
         return Outlook(matches[contest], tackles[contest.ball] if contest.ball else None)
 
-    for (step, setup), (before, after, averages, options) in zip(steps, asked, strict=True):
+    for (step, setup), each in zip(steps, asked, strict=True):
+        before, after, averages, options = each
         usual = [tackles[scene].try_in_set for scene in averages]
         chances = choices[options[0]] if options else []
         yield ScoredMatchStep(
@@ -66,7 +75,10 @@ def score_match_steps(
             outlook(before),
             outlook(after),
             (usual[0], usual[1]) if usual else None,
-            [(chance, tackles[scene]) for chance, scene in zip(chances, options, strict=True)],
+            [
+                (chance, tackles[scene], outlook(each.finish(scene)).match)
+                for chance, scene in zip(chances, options, strict=True)
+            ],
         )
 
 

@@ -2,27 +2,17 @@
 
 from engine.events import Side
 from engine.rugby.events import MARKERS
+from engine.rugby.last_tackle import decision
 from engine.rugby.scoring import Outlook, ScoredMatchStep
 from engine.rugby.state import MatchState
-from engine.rugby.updates import (
-    LastTackleOption,
-    RugbyDecision,
-    RugbyExTrySet,
-    RugbyGain,
-    RugbyMomentum,
-)
+from engine.rugby.updates import RugbyExTrySet, RugbyGain, RugbyMomentum
 from engine.signals import Moment, rounded
 from engine.updates import Update
 from models.grids import mid_percentile
 from models.rugby.grids import CONVERSION_VALUE, METRES, metres_index
 from models.rugby.model import RugbyModel, TrainedOn
-from models.rugby.scenes import CHOICES
 
 BIG_PLAY_PERCENTILE = 95
-# A choice that sides hardly ever make from here has a value that nothing vouches for.
-_LEAST_CHANCE_TO_ADVISE = 0.02
-_CLOSE_POINTS = 0.1
-_WORDS = {"run": "Run", "attacking_kick": "Attacking kick", "defensive_kick": "Defensive kick"}
 
 
 def set_signals(scored: ScoredMatchStep, at: Moment, model: RugbyModel) -> list[Update]:
@@ -46,7 +36,7 @@ def set_signals(scored: ScoredMatchStep, at: Moment, model: RugbyModel) -> list[
             **at, team=team, set=_set_momentum(scored, model), match=0.0, trained_on=trained_on
         ),
         _gain(scored, at, trained_on),
-        _decision(scored, at, team, model.settings.choices_trained_on),
+        decision(scored, at, team, model.settings.choices_trained_on),
     ]
 
 
@@ -94,31 +84,3 @@ def _gain(scored: ScoredMatchStep, at: Moment, trained_on: TrainedOn) -> RugbyGa
         gain.last_metres, gain.last_percentile = metres, rounded(percentile.item(), 1)
         gain.big_play = gain.last_percentile >= BIG_PLAY_PERCENTILE
     return gain
-
-
-def _decision(
-    scored: ScoredMatchStep, at: Moment, team: Side, trained_on: TrainedOn
-) -> RugbyDecision:
-    if not scored.options:
-        return RugbyDecision(**at, trained_on=trained_on)
-    options = {
-        choice: LastTackleOption(
-            rounded(chance, 4), rounded(then.expected_points, 3), then.try_in_set
-        )
-        for choice, (chance, then) in zip(CHOICES, scored.options, strict=True)
-    }
-    best, *others = sorted(
-        (choice for choice in CHOICES if options[choice].chance >= _LEAST_CHANCE_TO_ADVISE),
-        key=lambda choice: -options[choice].expected_points,
-    )
-    edge = options[best].expected_points - options[others[0]].expected_points if others else None
-    return RugbyDecision(
-        **at,
-        team=team,
-        situation="last_tackle",
-        advice=best,
-        edge=None if edge is None else rounded(edge, 3),
-        options=options,
-        text=_WORDS[best] + " (close call)" * (edge is not None and edge < _CLOSE_POINTS),
-        trained_on=trained_on,
-    )

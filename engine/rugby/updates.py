@@ -10,6 +10,7 @@ from engine.rugby.state import RugbyFlag
 from engine.state import Standing
 from engine.updates import (
     Alert,
+    Chances,
     ExTrySet,
     Form,
     Momentum,
@@ -24,6 +25,7 @@ from models.rugby.model import TrainedOn
 from models.rugby.scenes import Choice
 
 RugbyPhase = Literal["set", "kick", "conversion", "restart", "over"]
+_LEAST_CHANCE_OF_A_KICK = 0.1
 
 
 class RugbyState(Update, kw_only=True, tag="state"):
@@ -130,6 +132,8 @@ class LastTackleOption(Struct, frozen=True, gc=False):
     chance: float
     expected_points: float
     ex_try_set: float
+    # Only in the last five minutes and in extra time.
+    result: Chances | None = None
 
 
 class RugbyDecision(Update, kw_only=True, tag="decision"):
@@ -137,12 +141,21 @@ class RugbyDecision(Update, kw_only=True, tag="decision"):
 
     team: Side | None = None
     situation: Literal["last_tackle"] | None = None
-    advice: Choice | None = None
+    advice: Choice | Literal["field_goal"] | None = None
     edge: float | None = None
+    edge_unit: Literal["points", "win_probability"] | None = None
     # By choice. They are not fields of their own, because every update has a `run`.
     options: dict[Choice, LastTackleOption] = field(default_factory=dict)
     text: str | None = None
     trained_on: TrainedOn
+
+    def weighed(self) -> dict[Choice, LastTackleOption]:
+        """A kick that sides seldom make from here has a value that little vouches for."""
+        return {
+            choice: option
+            for choice, option in self.options.items()
+            if choice == "run" or option.chance >= _LEAST_CHANCE_OF_A_KICK
+        }
 
 
 AnyState = State | RugbyState

@@ -29,6 +29,7 @@ COLUMNS: dict[str, _Column] = {
     **_columns("state", "", bool, "back_to_back", "golden_point", "simulated", "in_sample"),
     **_columns("win_probability", "wp_", float, "home", "away", "tie", "added"),
     **_columns("win_probability", "wp_", float, "before.home", "before.away", "before.tie"),
+    **_columns("win_probability", "wp_", str, "ball_trained_on"),
     **_columns("scoreline", "margin_", float, "mean"),
     **_columns("scoreline", "margin_", int, "q10", "q50", "q90"),
     **_columns("scoreline", "", float, "home_expected", "away_expected"),
@@ -52,7 +53,7 @@ COLUMNS: dict[str, _Column] = {
             for name in (*_RATINGS, "value_over_average", "defence_over_average")
         ),
     ),
-    **_columns("decision", "decision_", str, "advice"),
+    **_columns("decision", "decision_", str, "advice", "edge_unit", "trained_on"),
     **_columns("decision", "decision_", float, "edge"),
     **{
         f"decision_{choice}_{name}": ("decision", f"options.{choice}.{name}", float)

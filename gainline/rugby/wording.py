@@ -28,9 +28,14 @@ def metres(gain: RugbyGain) -> str:
 
 
 def advice(decision: RugbyDecision) -> str:
-    """With each choice's expected points."""
-    values = ", ".join(
-        f"{_SHORT_NAMES[choice]} {option.expected_points:+.2f}"
-        for choice, option in decision.options.items()
+    """With what it goes by: each choice's expected points, or its chance of a win."""
+    if decision.text and decision.edge_unit is None:
+        return decision.text
+    by_win = decision.edge_unit == "win_probability"
+    values = "to win: " * by_win + ", ".join(
+        f"{_SHORT_NAMES[choice]} {getattr(option.result, str(decision.team)):.1%}"
+        if by_win
+        else f"{_SHORT_NAMES[choice]} {option.expected_points:+.2f}"
+        for choice, option in decision.weighed().items()
     )
     return f"{decision.text} ({values})" if values else "-"

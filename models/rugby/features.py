@@ -13,6 +13,7 @@ from models.rugby.scenes import (
     FIELD_LENGTH_M,
     FIELD_WIDTH_M,
     HALF_S,
+    LAST_TACKLE,
     MatchScene,
     TackleScene,
 )
@@ -25,6 +26,7 @@ SIX_AGAIN_SINCE = 2020
 _TRIES_A_SIDE = 3.7
 # Play goes on after the siren until the ball is dead.
 _AFTER_SIREN_S = 12
+_WHOLE_PLAY_S = 20
 _MOST_LEAD = 40
 
 _POSITION = ("along", "across")
@@ -86,6 +88,8 @@ def tackle_rows(scenes: Sequence[TackleScene], known: Embeddings) -> Rows:
     x, y, lead, period, clock_s = map(
         _numbers, (seen[name] for name in ("x", "y", "lead", "period", "clock_s"))
     )
+    # The last tackle is played out whatever the clock says, which few rows are there to teach.
+    seen["clock_s"] = np.maximum(clock_s, _WHOLE_PLAY_S * np.equal(seen["tackle"], LAST_TACKLE))
     to_line, across = FIELD_LENGTH_M - x, _or_zero(y - FIELD_WIDTH_M / 2) / 15
     late = np.where(period > 2, 1, (period == 2) * np.exp(-clock_s / 400))
     return _rows(

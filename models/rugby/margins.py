@@ -17,6 +17,8 @@ Floats = NDArray[np.float64]
 
 # In `NEXT_SCORES`: a try, a goal and a field goal; the same against; and none.
 _FIRST_OF_EACH_WORTH = np.flatnonzero(np.diff(NEXT_SCORE_POINTS, prepend=0))
+# In 2014-23 a side gained 3.2 points in the ten minutes after an opponent went to the sin bin.
+_POINTS_A_MATCH_PER_PLAYER = 25
 
 
 def shifted(changes: Floats, points: int) -> Floats:
@@ -67,7 +69,10 @@ def with_golden_point(
     changes: Floats, contests: Sequence[Contest], golden_s: Floats, tables: Mapping[str, Any]
 ) -> tuple[Floats, Floats]:
     """Shares out the chance of ending level. Also gives the points that this adds, on average."""
-    lead, edge = np.array([(c.match.lead, c.match.prior or 0) for c in contests], np.float64).T
+    lead, prior, extra_players = np.array(
+        [(c.match.lead, c.match.prior or 0, c.golden_extra_players) for c in contests], np.float64
+    ).T
+    edge = prior + _POINTS_A_MATCH_PER_PLAYER * extra_players
     is_level = lead[:, None] + MARGIN_CHANGES == 0
     decided = changes * is_level * -np.expm1(-tables["golden_rate_per_s"] * golden_s)[:, None]
     home = 1 / (1 + np.exp(-tables["golden_odds_per_point"] * edge))[:, None]

@@ -124,9 +124,10 @@ class RugbyModel:
 
     def _played_out(self, contests: Sequence[Contest], skipped_s: Floats) -> tuple[Floats, Floats]:
         """The margin's change and the points to come, with that much of the period gone by."""
+        gone = list(zip(contests, skipped_s.tolist(), strict=True))
         scenes: list[MatchScene] = [
             each.match._replace(clock_s=max(each.match.clock_s - gone_s, 0))
-            for each, gone_s in zip(contests, skipped_s.tolist(), strict=True)
+            for each, gone_s in gone
         ]
         # Few matches are on neutral ground, too few to teach that it favours neither side.
         neutral = [at for at, scene in enumerate(scenes) if not scene.venue]
@@ -135,9 +136,9 @@ class RugbyModel:
         changes, points = both[: len(scenes)], points[: len(scenes)]
         if neutral:
             changes[neutral] = (changes[neutral] + both[len(scenes) :, ::-1]) / 2
-        sudden = np.array([[each.sudden_death] for each in contests])
-        changes = np.where(sudden, MARGIN_CHANGES == 0, changes.astype(np.float64))
-        return changes, np.where(sudden, 0.0, points.astype(np.float64))[:, 0]
+        ended = np.array([[each.sudden_death or each.ends_within(gone_s)] for each, gone_s in gone])
+        changes = np.where(ended, MARGIN_CHANGES == 0, changes.astype(np.float64))
+        return changes, np.where(ended, 0.0, points.astype(np.float64))[:, 0]
 
     def margin_changes(
         self, contests: Sequence[Contest], tackles: Mapping[TackleScene, TackleForecast]

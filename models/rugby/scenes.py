@@ -14,6 +14,9 @@ TRY_POINTS, GOAL_POINTS = 4, 2
 CONVERSION_RATE = 0.768
 # Where the ball is says something about this much of the match: about three sets.
 HORIZON_S = 180
+# A side one point behind settles for a field goal only this late.
+_SETTLES_FOR_LEVEL_S = 120
+_PLAYS_TO_THE_SCORE_S, _LEAD_THAT_NEEDS_A_TRY = 600, -4
 
 
 class MatchScene(NamedTuple):
@@ -65,6 +68,14 @@ class TackleScene(NamedTuple):
     # None until the side has chosen.
     choice: Choice | None = None
 
+    def is_within(self, seconds: float) -> bool:
+        """Of full time, or past it."""
+        return self.period > 2 or (self.period == 2 and self.clock_s <= seconds)
+
+    @property
+    def field_goal_would_do(self) -> bool:
+        return self.lead == 0 or (self.lead == -1 and self.is_within(_SETTLES_FOR_LEVEL_S))
+
 
 class Contest(NamedTuple):
     """All that the result depends on, for the home side."""
@@ -76,10 +87,22 @@ class Contest(NamedTuple):
     golden_point_s: float
     ball: TackleScene | None = None
     home_has_ball: bool = False
+    # The players that home has more, on average, as golden point begins or from now on.
+    golden_extra_players: float = 0
 
     @property
     def next_score_scene(self) -> TackleScene | None:
         """The ball, as the result's forecast asks who scores next."""
-        # Only a level score is shown, for the field goal. Any other would let the network's
-        # noise make a point more look worse.
-        return self.ball and self.ball._replace(lead=None if self.ball.lead else 0)
+        if (ball := self.ball) is None:
+            return None
+        # It is shown only whether the side wants a field goal. The lead itself would let the
+        # network's noise make a point more look worse.
+        if not ball.is_within(_PLAYS_TO_THE_SCORE_S):
+            return ball._replace(lead=None if ball.lead else 0)
+        return ball._replace(lead=0 if ball.field_goal_would_do else _LEAD_THAT_NEEDS_A_TRY)
+
+    def ends_within(self, skipped_s: float) -> bool:
+        """Whether there is no open play left but what the ball's forecast has counted."""
+        if self.match.period == 1 or self.match.clock_s > skipped_s:
+            return False
+        return bool(self.ball or self.match.converting)

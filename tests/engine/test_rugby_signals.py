@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from engine.events import Deletion
 from engine.schema import json_schema
+from gainline.alert_rules import load_alert_rules
 from replay.samples import sample_match
 from tests.games import Subscriber, timeline, value_of
 from tests.rugby import ALWAYS, KEY, WITH_TACKLES, Match
@@ -61,6 +62,19 @@ def test_only_the_last_tackle_has_a_decision(models):
         assert sum(each["chance"] for each in options.values()) == pytest.approx(1, abs=0.001)
         assert options[usual]["chance"] > 0.7
         assert options[usual]["expected_points"] > options["run"]["expected_points"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "simulated"),
+    [("tackle", {"x": 30}, True), ("try", {"score": (8, 0)}, False)],
+)
+def test_game_over_says_so_when_the_simulated_ball_is_behind_it(models, kind, fields, simulated):
+    match = Match(models, alert_rules=load_alert_rules())
+    match.play("clock", score=(4, 0), period=2, clock_s=30)
+    match.tackles("away", 90)
+    match.play(kind, "home", **fields)
+    [over] = [each for each in of_signal(match, "alert") if each["kind"] == "game_over"]
+    assert over["simulated"] == simulated
 
 
 def test_dvoa_is_tries_less_those_expected_for_each_play(models):

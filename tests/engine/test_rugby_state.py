@@ -116,7 +116,7 @@ def test_a_conversion_after_the_siren_keeps_the_match_open(models):
     match.play("period_end")
     match.send(final(14, 15))
     assert "final_disputed" in match.state["flags"]
-    assert match.chances["home"] == pytest.approx(0.77, abs=0.04)
+    assert match.chances["home"] == pytest.approx(0.768, abs=0.0002)
 
 
 def test_a_two_point_field_goal_is_flagged_before_2021(models):
