@@ -3,6 +3,7 @@
     python -m benchmarks.bounds seasons SEASON_FILE...   memory, rate and Redis's size
     python -m benchmarks.bounds edits SEASON_FILE        a game ten times as long, edited throughout
     python -m benchmarks.bounds junk SEASON_FILE         100,000 bad messages among live games
+    python -m benchmarks.bounds sizing SEASON_FILE       what 100 live games cost
 
 It reads the worker's own /metrics, whose process figures need Linux.
 """
@@ -22,6 +23,8 @@ from tempfile import TemporaryDirectory
 import redis
 from prometheus_client.parser import text_string_to_metric_families
 
+from engine.wire import encode
+from replay.punt_simulator import simulate_punt
 from streams import servers
 from streams.mqtt_client import Broker
 from streams.mqtt_publisher import MqttPublisher
@@ -118,6 +121,22 @@ def _cpu_s(client):
     return used["used_cpu_sys"] + used["used_cpu_user"]
 
 
+def sizing(season):
+    """The frames are simulated punts, the costliest kind."""
+    games = {topic: events[:-1] for topic, events in list(live_games(season).items())[:100]}
+    plays = [message for game in games.items() for message in encoded(*game)]
+    punt = [encode(frame) for frame in simulate_punt("punt", "home", 70, seed=1)]
+    frames = [(topic.replace("/feed/", "/track/"), frame) for frame in punt for topic in games]
+    with served() as rig:
+        print(f"at the start: {rig.memory_mb():.0f} MB")
+        for name, messages in (("new events", plays), ("repeats", plays), ("frames", frames)):
+            before_s = rig.cpu_s()
+            rig.publish(messages)
+            each_us = 1e6 * (rig.cpu_s() - before_s) / len(messages)
+            print(f"{len(messages):,} {name}: {each_us:.0f} us each; {rig.memory_mb():.0f} MB")
+        assert rig.metrics()["gainline_refused_messages_total"] == 0
+
+
 def edits(season):
     """Simulated: the long game is a real one with each play ten times over."""
     info, *plays, _ = next(iter(live_games(season).values()))
@@ -189,4 +208,5 @@ def junk_among_games(season):
 
 
 if __name__ == "__main__":
-    {"seasons": seasons, "edits": edits, "junk": junk_among_games}[sys.argv[1]](*sys.argv[2:])
+    measures = {"seasons": seasons, "edits": edits, "junk": junk_among_games, "sizing": sizing}
+    measures[sys.argv[1]](*sys.argv[2:])
