@@ -94,6 +94,7 @@ class GameInfo(Fact, frozen=True, kw_only=True, tag="game"):
     away_color: Color | None = None
     date: Date | None = None
     week: Week | None = None
+    other_competition: bool = False
 
     def __post_init__(self) -> None:
         Fact.__post_init__(self)

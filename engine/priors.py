@@ -9,9 +9,9 @@ from models.ratings.dated import Fixture, Prior
 
 
 def rated_prior(league: str, info: GameInfo | None, models: Models) -> Prior | None:
-    """None in the preseason, when the players whom the ratings describe are rested."""
+    """None in the preseason, or another competition: those are not the players who were rated."""
     ratings = models.ratings.get(league)
-    if ratings is None or info is None or info.preseason:
+    if ratings is None or info is None or info.preseason or info.other_competition:
         return None
     return ratings.prior(Fixture(*(getattr(info, name) for name in Fixture._fields)))
 

@@ -63,6 +63,9 @@ class MatchLog(EditableLog[RugbyPlay, MatchStep, MatchSetup]):
                 told.home_score, told.away_score
             )
             return levelled and not state.over
+        if self.setup.info and self.setup.info.other_competition:
+            # Many have no golden point.
+            return not rules.draws_stand
         golden_point_left = rules.golden_point_from is not None and state.period < LAST_TIMED_PERIOD
         return not rules.draws_stand or (has_plays and golden_point_left)
 

@@ -45,7 +45,7 @@ def read_games(
             report(f"game {key.game} is left out: it has no `game` event to name its teams")
         elif any(getattr(fact, "simulated", False) for fact in facts):
             report(f"game {key.game} is left out: it is simulated")
-        elif not info.preseason:
+        elif not (info.preseason or info.other_competition):
             rows.append(_about(key.league, info) | _outcome(key.league, facts, box_scores))
             if "home_score" not in rows[-1] and any(isinstance(fact, LogRow) for fact in facts):
                 unfinished.append(key.game)

@@ -1,5 +1,6 @@
 """Reads a Champion Data match document: the score flow and the sin bins. It has no tackles."""
 
+import re
 from codecs import BOM_UTF8
 from typing import Any
 
@@ -8,10 +9,18 @@ from msgspec import Struct
 
 from engine.events import GameInfo, GameStatus, Side
 from engine.rugby.events import RugbyKind
+from engine.rugby.rules import HALVES
 from engine.wire import RefusedError, game_key
 from streams.documents import DocumentError, MatchDocument, Report
 from streams.game_dates import first_date, possible_week
-from streams.rugby.flow import Incident, Progress, plays_of, usable_items
+from streams.rugby.flow import (
+    KIND_OF_POINTS,
+    SHORT_HALVES,
+    Incident,
+    Progress,
+    plays_of,
+    usable_items,
+)
 
 # By a word in `scoreName`, tried in this order: "penalty try conversion" is a conversion.
 _KINDS: dict[str, RugbyKind] = {
@@ -20,7 +29,12 @@ _KINDS: dict[str, RugbyKind] = {
     "penalty": "penalty_goal",
     "field goal": "field_goal",
 }
-_KIND_OF_POINTS: dict[int, RugbyKind] = {4: "try", 2: "penalty_goal", 1: "field_goal"}
+# Champion Data serves netball, Australian rules and rugby union in the same shape.
+_OF_OTHER_SPORTS = re.compile(r"(2pt )?(goal|miss)|behind|rushed")
+_UNION_TRY_POINTS = 5
+_WOMENS = re.compile(r"\b(women|nrlw)", re.IGNORECASE)
+# A half of 35 minutes ends between these, and in no NRL match on record have both done so.
+_SHORT_HALF_S = 2000, 2300
 _NOT_BEGUN = ("scheduled", "prematch", "pre-match", "")
 
 
@@ -58,6 +72,11 @@ class _Timed(_Shape):
     score_name: str = ""
 
 
+class _Period(_Shape):
+    period: int
+    period_seconds: float
+
+
 class _Totals(_Shape):
     squad_id: int
     score: int = 0
@@ -69,6 +88,7 @@ class _Match(_Shape):
     score_flow: Any = None
     sin_bins: Any = None
     team_stats: Any = None
+    period_info: Any = None
 
 
 class _Wrapped(_Shape):
@@ -98,6 +118,7 @@ def _document(match: _Match, report: Report) -> MatchDocument:
     incidents = []
     scores = usable_items(_listed(match.score_flow, "score"), _Timed, "a score", report)
     bins = usable_items(_listed(match.sin_bins, "binned"), _Timed, "a sin bin", report)
+    _require_the_nrls_game(match, info, scores, report)
     kinds: list[RugbyKind | None] = [*map(_kind, scores)]
     kinds += ["sin_bin" for _ in bins]
     for each, kind in zip([*scores, *bins], kinds, strict=True):
@@ -126,6 +147,25 @@ def _document(match: _Match, report: Report) -> MatchDocument:
     return MatchDocument(key, info, plays, msgspec.convert(status, GameStatus))
 
 
+def _require_the_nrls_game(
+    match: _Match, info: GameInfo, scores: list[_Timed], report: Report
+) -> None:
+    foreign = sum(
+        bool(_OF_OTHER_SPORTS.fullmatch(each.score_name.lower()))
+        or each.scorepoints == _UNION_TRY_POINTS
+        for each in scores
+    )
+    if foreign > len(scores) / 3:
+        raise DocumentError("its scores are not those of rugby league")
+    periods = usable_items(_listed(match.period_info, "qtr"), _Period, "a period", report)
+    halves_s = [each.period_seconds for each in periods if each.period <= HALVES]
+    ran_short = match.match_info.period_completed >= HALVES == len(halves_s) and all(
+        _SHORT_HALF_S[0] < half_s < _SHORT_HALF_S[1] for half_s in halves_s
+    )
+    if ran_short or _WOMENS.search(f"{info.home_name} {info.home_team}"):
+        raise DocumentError(SHORT_HALVES)
+
+
 def _info(match: _Match, report: Report) -> GameInfo:
     about = match.match_info
     date = first_date(about.local_start_time, about.utc_start_time)
@@ -152,7 +192,7 @@ def _info(match: _Match, report: Report) -> GameInfo:
 def _kind(score: _Timed) -> RugbyKind | None:
     name = score.score_name.lower()
     named = (kind for word, kind in _KINDS.items() if word in name)
-    return next(named, _KIND_OF_POINTS.get(score.scorepoints))
+    return next(named, KIND_OF_POINTS.get(score.scorepoints))
 
 
 def _listed(section: Any, name: str) -> list[Any]:

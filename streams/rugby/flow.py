@@ -19,6 +19,8 @@ Item = TypeVar("Item")
 
 MOST_INCIDENTS = 2000
 MOST_PERIODS = 10
+SHORT_HALVES = "its halves are not of 40 minutes, as in the NRLW, and the model knows no others"
+KIND_OF_POINTS: dict[int, RugbyKind] = {4: "try", 2: "penalty_goal", 1: "field_goal"}
 _TICK_S = 60
 _LONGEST_PERIOD_S = 3600
 _ORDERS_A_PERIOD = 10_000
@@ -68,7 +70,8 @@ def plays_of(
         if each.team is None and rules.is_golden_point(each.period) and len({*score.values()}) > 1:
             continue
         if each.score:
-            score["home"], score["away"] = each.score
+            # A try and its conversion in one second may be listed either way round.
+            score["home"], score["away"] = map(max, score.values(), each.score)
         elif each.team:
             score[each.team] += each.points
         name = f"{each.kind}-{each.team or each.period}"

@@ -1,5 +1,6 @@
 """Reads an nrl.com match-centre document: scores, errors, penalties and sin bins. No tackles."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -13,9 +14,17 @@ from engine.rugby.events import RugbyKind
 from engine.rugby.rules import EXTRA_PERIOD_S, HALVES, LAST_TIMED_PERIOD, elapsed_s, period_length_s
 from engine.wire import RefusedError, game_key
 from models.rugby.scenes import HALF_S
+from models.team_names import plain
 from streams.documents import DocumentError, MatchDocument, Report
 from streams.game_dates import possible_week
-from streams.rugby.flow import Incident, Progress, plays_of, usable_items
+from streams.rugby.flow import (
+    KIND_OF_POINTS,
+    SHORT_HALVES,
+    Incident,
+    Progress,
+    plays_of,
+    usable_items,
+)
 
 # By `type`: the kind of play, and its points.
 _PLAYS: dict[str, tuple[RugbyKind, int]] = {
@@ -38,6 +47,10 @@ _PLAYS: dict[str, tuple[RugbyKind, int]] = {
     "sendoff": ("send_off", 0),
     "sentoff": ("send_off", 0),
 }
+PREMIERSHIP = 111
+# The season, the competition, and two digits each for the round and the match.
+_MATCH_ID = re.compile(r"\d{4}(\d{3})\d{4}")
+_CONVERTS_WITHIN_S = 300
 _SYDNEY_AHEAD = timedelta(hours=10)
 _REGULATION_S = HALVES * HALF_S
 
@@ -70,6 +83,7 @@ class _Match(_Shape):
     match_state: str = ""
     match_mode: str = ""
     game_seconds: float | None = None
+    segment_duration: float | None = None
     round_number: int | None = None
     round_title: str = ""
     timeline: list[Any] | None = None
@@ -100,12 +114,14 @@ def has_ended(match_state: str, match_mode: str) -> bool:
 
 
 def _document(match: _Match, report: Report) -> MatchDocument:
+    if match.segment_duration and match.segment_duration != HALF_S:
+        raise DocumentError(SHORT_HALVES)
     key, info = game_key("nrl", str(match.match_id)), _info(match)
     entries = usable_items(match.timeline or [], _Entry, "an entry of the timeline", report)
     ended, state = has_ended(match.match_state, match.match_mode), match.match_state.lower()
     if not (ended or entries or match.game_seconds):
         return MatchDocument(key, info, [], GameStatus(revision=0, status="scheduled"))
-    entries.sort(key=lambda each: each.game_seconds)
+    entries.sort(key=lambda each: (each.game_seconds, not plain(each.type).endswith("try")))
     most_periods = LAST_TIMED_PERIOD + info.postseason
     incidents = list(_incidents(match, entries, most_periods, report))
     home, away = match.home_team.score, match.away_team.score
@@ -134,6 +150,7 @@ def _document(match: _Match, report: Report) -> MatchDocument:
 def _info(match: _Match) -> GameInfo:
     start, title = match.start_time, match.round_title.lower()
     day = (start.replace(tzinfo=start.tzinfo or UTC).astimezone(UTC) + _SYDNEY_AHEAD).date()
+    named = _MATCH_ID.fullmatch(str(match.match_id))
     fields: dict[str, Any] = {
         "revision": 0,
         "season": day.year,
@@ -142,6 +159,7 @@ def _info(match: _Match) -> GameInfo:
         "postseason": "final" in title,
         "preseason": "trial" in title or "pre-season" in title,
         "neutral_site": "grand final" in title,
+        "other_competition": named is not None and int(named[1]) != PREMIERSHIP,
     }
     for side, team in (("home", match.home_team), ("away", match.away_team)):
         fields[f"{side}_team"] = (team.nick_name or team.name or str(team.team_id))[:64]
@@ -160,15 +178,14 @@ def _incidents(
     last: Incident | None = None
     last_try: Incident | None = None
     for entry in entries:
-        title = entry.title.lower()
-        letters = "".join(filter(str.isalpha, entry.type.lower()))
-        known = _PLAYS.get("sendoff" if title == "sent off" else letters)
-        if known is None and (entry.home_score or 0) + (entry.away_score or 0) > sum(
-            score.values()
-        ):
-            report(f"a score is left out: its type {entry.type[:40]!r} is unknown")
+        title = plain(entry.title)
+        known = _PLAYS.get(title if title == "sentoff" else plain(entry.type))
+        gained = (entry.home_score or 0) + (entry.away_score or 0) - sum(score.values())
+        if known is None and gained > 0:
+            report(f"a score's type {entry.type[:40]!r} is unknown, so its points tell its kind")
+            known = KIND_OF_POINTS.get(gained, "try"), gained
         # A report and a return from the bin are listed under the type of what led to them.
-        if known is None or title == "on report" or "return" in title:
+        if known is None or title == "onreport" or "return" in title:
             continue
         if (team := sides.get(entry.team_id)) is None:
             report(f"{entry.title[:40]!r} is left out: team {entry.team_id} is not playing")
@@ -180,8 +197,11 @@ def _incidents(
             kind = "conversion"
             # It may be kicked after the siren, which the one running clock does not show.
             if last_try and last_try.period < period:
-                period = last_try.period
-                seconds = entry.game_seconds - elapsed_s(period, period_length_s(period))
+                late_s = entry.game_seconds - elapsed_s(
+                    last_try.period, period_length_s(last_try.period)
+                )
+                if late_s - last_try.seconds <= _CONVERTS_WITHIN_S:
+                    period, seconds = last_try.period, late_s
         score[team] += points
         if points and (entry.home_score or entry.away_score):
             # A side with no points is left out.

@@ -16,11 +16,10 @@ from streams.polling.listed import ListedGame, Stage
 from streams.polling.site import PolledSite
 from streams.rugby.champion_data import read_champion_data
 from streams.rugby.flow import usable_items
-from streams.rugby.match_centre import read_match_centre
+from streams.rugby.match_centre import PREMIERSHIP, read_match_centre
 
 Shape = TypeVar("Shape")
 
-_PREMIERSHIP = 111
 _REDIRECTS = range(301, 309)
 # A match's id is its competition's, then two digits each for the round and the match.
 _MATCH_DIGITS = 4
@@ -105,7 +104,7 @@ class MatchCentreSite(RugbySite):
 
     async def matches(self, which: Round) -> list[ListedGame]:
         """Those that it has not listed before. Only a match's own page tells its id."""
-        asked = {"competition": _PREMIERSHIP, "season": which.season, "round": which.number}
+        asked = {"competition": PREMIERSHIP, "season": which.season, "round": which.number}
         query = {name: str(value) for name, value in asked.items() if value}
         draw = _decoded(await self._json("draw/data", query), _Draw, "an nrl.com draw")
         games, failure = list[ListedGame](), None

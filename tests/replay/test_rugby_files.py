@@ -124,7 +124,78 @@ def test_a_score_of_an_unknown_type_is_reported(tmp_path):
     unknown = b'"type": "Touchdown", "homeScore": 4'
     [match] = read(saved(tmp_path, match_centre().replace(b'"type": "Try"', unknown, 1)), problems)
     assert "'Touchdown' is unknown" in problems[0]
-    assert final(match) == ("final", 8, 5)
+    assert [play.home_score for play in match.plays if play.kind == "try"] == [4, 6]
+
+
+def test_full_width_letters_read_as_plain_ones(tmp_path):
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in "Try")
+    changed = match_centre().decode().replace('"Try"', f'"{wide}"')
+    assert [play.id for play in read(saved(tmp_path, changed))[0].plays] == [
+        play.id for play in read(saved(tmp_path, match_centre()))[0].plays
+    ]
+
+
+def centre_with(timeline, home, away, **about):
+    match = json.loads(match_centre()) | about
+    match["homeTeam"]["score"], match["awayTeam"]["score"] = home, away
+    match["timeline"] = [
+        {"type": "Try" if title == "Try" else "Goal", "title": title, "gameSeconds": at_s}
+        | {"teamId": team, "homeScore": score[0], "awayScore": score[1]}
+        for at_s, title, team, score in timeline
+    ]
+    return json.dumps(match)
+
+
+@pytest.mark.parametrize("stated", [((6, 6), (6, 6)), ((6, 4), (6, 6)), ((6, 6), (6, 4))])
+def test_a_conversion_listed_before_its_try_stays_with_it(tmp_path, stated):
+    timeline = [
+        (600, "Try", 1, (4, 0)),
+        (900, "Penalty Shot-Made", 1, (6, 0)),
+        (3000, "Conversion-Made", 2, stated[0]),
+        (3000, "Try", 2, stated[1]),
+        (4000, "Penalty Shot-Made", 1, (8, 6)),
+    ]
+    [match] = read(saved(tmp_path, centre_with(timeline, 8, 6)))
+    points = [play.points for play in match.plays]
+    assert points == sorted(points)
+    assert [(p.kind, p.period) for p in match.plays if p.team == "away"] == [
+        ("try", 2),
+        ("conversion", 2),
+    ]
+
+
+def test_a_reserve_grade_has_no_ratings_and_may_be_drawn_at_full_time(models, tmp_path):
+    level = [(600, "Try", 1, (4, 0)), (900, "Try", 2, (4, 4))]
+    for match_id, prior, status in (
+        ("20251110110", "ratings", "in_progress"),
+        ("20251130110", "none", "final"),
+    ):
+        [match] = read(saved(tmp_path, centre_with(level, 4, 4, matchId=match_id)))
+        seen = Subscriber(models, match.events(), match.key)
+        assert (seen.chances["prior"], seen.state["status"]) == (prior, status)
+
+
+def short_halves():
+    match = json.loads(champion_data())["matchStats"]
+    match["matchInfo"]["periodCompleted"] = 2
+    halves = [{"period": period, "periodSeconds": 2130} for period in (1, 2)]
+    return json.dumps(match | {"periodInfo": {"qtr": halves}})
+
+
+@pytest.mark.parametrize(
+    ("document", "reason"),
+    [
+        (centre_with([], 0, 0, segmentDuration=2100), "not of 40 minutes"),
+        (champion_data(600).replace(b"Storm", b"Roosters Women"), "not of 40 minutes"),
+        (short_halves(), "not of 40 minutes"),
+        (champion_data(scores=[(30, "home", "goal", 1)]), "not those of rugby league"),
+        (champion_data(scores=[(30, "home", "try", 5)]), "not those of rugby league"),
+    ],
+    ids=["nrl.com", "by name", "by length", "netball", "union"],
+)
+def test_another_games_document_is_refused(tmp_path, document, reason):
+    with pytest.raises(InputError, match=reason):
+        read(saved(tmp_path, document))
 
 
 def test_a_table_names_what_is_wrong_with_it(tmp_path):
