@@ -28,7 +28,9 @@ def clock(update: Update) -> str:
 
 
 def score(state: AnyState) -> str:
-    return f"{team(state, 'away')} {state.away_score}, {team(state, 'home')} {state.home_score}"
+    away = f"{team(state, 'away')} {state.away_score}"
+    home = f"{team(state, 'home')} {state.home_score}"
+    return f"{home}, {away}" if isinstance(state, RugbyState) else f"{away}, {home}"
 
 
 def lead(state: AnyState, home_margin: int) -> str:

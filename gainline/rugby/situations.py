@@ -9,7 +9,14 @@ from msgspec import Meta
 
 from engine.events import GameInfo, Name, Score, Season, Side, Spread, Strict
 from engine.rugby.events import Across, RugbyClock, RugbyPeriod
-from engine.rugby.rules import SIN_BIN_S, elapsed_s, period_length_s, rugby_rules
+from engine.rugby.rules import (
+    EXTRA_PERIOD_S,
+    LAST_TIMED_PERIOD,
+    SIN_BIN_S,
+    elapsed_s,
+    period_length_s,
+    rugby_rules,
+)
 from engine.rugby.scoring import score_match_steps
 from engine.rugby.signals import match_signals
 from engine.rugby.state import (
@@ -86,8 +93,15 @@ def typed_situation(options: Namespace, **more: Any) -> RugbySituation:
 
 
 def parse_situation(fields: dict[str, Any]) -> RugbySituation:
+    if str(fields.get("period")) == str(LAST_TIMED_PERIOD + 1):
+        # A final's golden point has no clock to give.
+        fields = {name: fields[name] for name in fields if name != "clock"}
+        fields["clock_s"] = EXTRA_PERIOD_S
     given = football.given_fields(fields, longest_clock_min=HALF_S // 60)
-    return msgspec.convert(given, RugbySituation, strict=False)
+    seen = msgspec.convert(given, RugbySituation, strict=False)
+    if "clock_s" in given and seen.clock_s > period_length_s(seen.period):
+        raise msgspec.ValidationError("a period of extra time has only 5 minutes")
+    return seen
 
 
 def situation_step(seen: RugbySituation) -> tuple[MatchStep, MatchSetup]:

@@ -31,7 +31,7 @@ _COLUMNS: dict[str, ColumnType] = _REQUIRED | {
     **dict.fromkeys(("postseason", "neutral_site", "simulated"), bool),
 }
 _OF_THE_MATCH = ("home_team", "away_team", "season", "week", "spread", "postseason", "neutral_site")
-_OF_THE_PLAY = ("period", "home_score", "away_score", "tackle", "x", "y", "set", "text")
+_OF_THE_PLAY = ("period", "tackle", "x", "y", "set", "text")
 
 
 def is_tackle_table(table: Table) -> bool:
@@ -68,6 +68,7 @@ class TackleTable(GameTable[MatchDocument]):
         sides |= {"home": "home", "away": "away"}
         clocks_s = clocks_left_s([r.time for r in records], [r.period for r in records], report)
         plays: list[RugbyPlay] = []
+        scores = {"home_score": 0, "away_score": 0}
         for number, (record, clock_s) in enumerate(zip(records, clocks_s, strict=True), 1):
             if record.team and club(record.team).lower() not in sides:
                 clubs = f"{info.home_team}, {info.away_team}, home or away"
@@ -75,9 +76,17 @@ class TackleTable(GameTable[MatchDocument]):
                     f"row {record.row} is left out: its team {record.team[:40]!r} is not {clubs}"
                 )
                 continue
+            kind = re.sub(r"[\s-]+", "_", (record.kind or "tackle").lower())
+            # People write a score only when it changes.
+            written = {name: n for name in scores if (n := getattr(record, name)) is not None}
+            if kind == "try" and not written:
+                report(f"row {record.row} is left out: a try needs the score after it")
+                continue
+            scores |= written
             fields = {name: getattr(record, name) for name in _OF_THE_PLAY} | {
+                **scores,
                 "id": record.id or str(number),
-                "kind": re.sub(r"[\s-]+", "_", (record.kind or "tackle").lower()),
+                "kind": kind,
                 "clock_s": clock_s if record.clock_s is None else record.clock_s,
                 "team": record.team and sides[club(record.team).lower()],
                 "simulated": bool(record.simulated),

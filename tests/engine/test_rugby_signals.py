@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from engine.events import Deletion
 from engine.schema import json_schema
 from gainline.alert_rules import load_alert_rules
+from replay.rugby.simulated_match import SimulatedMatch, Start
 from replay.samples import sample_match
-from tests.games import Subscriber, timeline, value_of
+from tests.games import Subscriber, info, timeline, value_of
 from tests.rugby import ALWAYS, KEY, WITH_TACKLES, Match
 
 PLAYS = 90
@@ -132,3 +133,12 @@ def test_batch_cuts_change_nothing(models, whole):
     for event in sample_match().events()[:PLAYS]:
         single.send(event)
     assert single.stream == whole.stream[: len(single.stream)]
+
+
+def test_batch_cuts_change_nothing_in_a_close_finish(models):
+    finish = SimulatedMatch("a", info(2025), 1, start=Start(2, 300, 12, 12)).document.events()
+    single = Subscriber(models, key=KEY)
+    for event in finish:
+        single.send(event)
+    assert single.stream == Subscriber(models, finish, KEY).stream
+    assert any(update.get("edge_unit") == "win_probability" for update in single.stream)

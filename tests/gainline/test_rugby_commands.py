@@ -40,12 +40,18 @@ def test_the_real_match_replays_over_mqtt_with_every_signal(data, mosquitto, red
     assert any(update.get("advice") for update in updates)
 
 
+def test_predict_knows_extra_times_clocks(run):
+    level = ("predict", "--league", "nrl", "--home-score", 12, "--away-score", 12)
+    assert "draw 0%" in run(*level, "--period", 5, "--postseason")
+    assert "5 minutes" in run(*level, "--period", 3, "--clock", "8:00", status=2)
+
+
 async def test_watch_follows_a_round_from_nrl_com():
     async with serving(rugby_site()) as url:
         local = ("--base-url", url, "--poll-s", 0.001)
         done = await asyncio.to_thread(gainline, "watch", "nrl", "storm", *local)
     assert "20251110110" in done.stdout
-    assert any("Eels 5, Storm 8" in line and "final" in line for line in done.stdout.splitlines())
+    assert any("Storm 8, Eels 5" in line and "final" in line for line in done.stdout.splitlines())
 
 
 def test_a_replay_labels_what_is_simulated_and_shares_a_table_with_football(run, tmp_path):

@@ -198,6 +198,11 @@ def test_another_games_document_is_refused(tmp_path, document, reason):
         read(saved(tmp_path, document))
 
 
+def test_a_score_is_written_only_when_it_changes(tmp_path):
+    sparse = documented_table().replace(",0,0\n", ",,\n").replace(",6,0\n", ",6,\n")
+    assert read(saved(tmp_path, sparse)) == read(saved(tmp_path, documented_table()))
+
+
 def test_a_table_names_what_is_wrong_with_it(tmp_path):
     problems = []
     [match] = read(saved(tmp_path, documented_table().replace(",88,", ",880,")), problems)
