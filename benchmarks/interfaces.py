@@ -1,105 +1,128 @@
-"""Times each interface on a small and a large input: `python benchmarks/interfaces.py SEASON_FILE`.
+"""Times each command on an input and on ten times as much.
 
-Compare figures within one run only. Work that grows as its input does shows a ratio of one or less.
+    python benchmarks/interfaces.py DATA_FOLDER [WORD...]
+
+The words pick rows by name. Times are CPU seconds of the command and its children, start-up
+included, so a growth of ten or less means that nothing grows faster than its input.
 """
 
-import json
 import random
-import statistics
+import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import paho.mqtt.client as mqtt
-import redis
-
-from streams import servers
+import polars as pl
 
 GAINLINE = [sys.executable, "-m", "gainline"]
-LATENCY_EVENTS_PER_S = 200
 
 
-def seconds(*arguments):
-    started_s = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.run([*GAINLINE, *map(str, arguments)], check=True, **quiet)
-    return time.perf_counter() - started_s
+def cpu_s(arguments):
+    def used_s():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
 
-
-def compare(name, small, large):
-    (small_s, small_count), (large_s, large_count) = small, large
-    ratio = (large_s / large_count) / (small_s / small_count)
-    print(
-        f"{name:<18}{small_count:>7,} in {small_s:5.2f} s {large_count:>9,} in {large_s:6.2f} s"
-        f" {large_count / large_s:>9,.0f}/s   cost each, large over small: {ratio:.2f}"
+    before_s = used_s()
+    done = subprocess.run(
+        [*GAINLINE, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
+    assert done.returncode == 0, done.stderr[-500:]
+    return used_s() - before_s
 
 
-def situations(path, count):
-    rng = random.Random(count)
-    rows = (
-        f"{rng.randint(1, 4)},{rng.randint(1, 10)},{rng.randint(10, 99)},{rng.randint(1, 4)}"
-        for _ in range(count)
-    )
-    path.write_text("\n".join(["down,distance,yards_to_goal,period", *rows]))
-    return path
+def rows(data, folder):
+    """By name: what the small input is, and the command's arguments at `n` times that."""
+    out, season = folder / "out.parquet", data / "nfl/pbp/pbp_2023.parquet"
+
+    def first_games(path, column, count):
+        table, part = pl.read_parquet(path), folder / f"{path.stem}-{count}.parquet"
+        games = table[column].unique(maintain_order=True)[:count]
+        table.filter(pl.col(column).is_in(games.to_list())).write_parquet(part)
+        return part
+
+    def games(count):
+        return first_games(season, "game_id", count)
+
+    def files(pattern, count):
+        return sorted(data.glob(pattern))[-count:]
+
+    def recording(count):
+        path = folder / f"{count}.jsonl"
+        path.write_bytes(subprocess.check_output([*GAINLINE, "convert", games(count)]))
+        return path
+
+    def situations(count):
+        rng, path = random.Random(count), folder / f"{count}.csv"
+        ranges = (1, 4), (1, 10), (10, 99), (1, 4)
+        lines = (",".join(str(rng.randint(*each)) for each in ranges) for _ in range(count))
+        path.write_text("\n".join(["down,distance,yards_to_goal,period", *lines]))
+        return path
+
+    def seasons(first, count):
+        return "--season", f"{first}-{first + count - 1}"
+
+    tracking = data / "punts/bdb2022/tracking2020_punts.parquet"
+    cfbfastr = data / "college/cfbfastR/pbp_2023_week1.parquet"
+    box_scores = data / "nfl/nfl_team_stats_2002-2023.csv.gz"
+    efficiency = files("college/skripnikov/IMPUTED_EFFICIENCY_*", 2)
+    quick_fit = "--out", folder, "--effort", 0.01
+    return {
+        "convert nflverse": ("a season", lambda n: ["convert", *files("nfl/pbp/*", n)]),
+        "convert ESPN": ("6 games", lambda n: ["convert", *files("nfl/espn/summary/*", 6 * n)]),
+        "convert cfbfastR": (
+            "5 games",
+            lambda n: ["convert", first_games(cfbfastr, "game_id", 5 * n)],
+        ),
+        "convert Champion Data": (
+            "a season",
+            lambda n: ["convert", *files("rugby/championdata/*.gz", n)],
+        ),
+        "convert tracking": (
+            "10 games",
+            lambda n: ["convert", first_games(tracking, "gameId", 10 * n)],
+        ),
+        "convert a recording": ("28 games", lambda n: ["convert", recording(28 * n)]),
+        "replay --json": ("10 games", lambda n: ["replay", games(10 * n), "--json"]),
+        "replay --out": ("10 games", lambda n: ["replay", games(10 * n), "--out", out]),
+        "replay --report": (
+            "3 games",
+            lambda n: ["replay", games(3 * n), "--report", folder / "report.html"],
+        ),
+        "predict": ("2,000 rows", lambda n: ["predict", situations(2000 * n)]),
+        "evaluate": ("10 games", lambda n: ["evaluate", games(10 * n)]),
+        "ratings": (
+            "a season",
+            lambda n: ["ratings", *files("nfl/pbp/*", n), "--method", "massey"],
+        ),
+        "analyze rush-pass": (
+            "2 seasons",
+            lambda n: ["analyze", "rush-pass", box_scores, *seasons(2002, 2 * n)],
+        ),
+        "analyze complementary": (
+            "a season",
+            lambda n: ["analyze", "complementary", *efficiency, *seasons(2009, n)],
+        ),
+        "analyze runs": ("28 games", lambda n: ["analyze", "runs", games(28 * n)]),
+        "train football": ("28 games", lambda n: ["train", "football", games(28 * n), *quick_fit]),
+        "analyze fourth-down": (None, lambda n: ["analyze", "fourth-down"]),
+        "analyze punts": (None, lambda n: ["analyze", "punts", "--data", data]),
+        "analyze rugby-dvoa": (None, lambda n: ["analyze", "rugby-dvoa", "nrl-season"]),
+    }
 
 
-def latencies_ms(lines, broker, store):
-    """From publishing a play to hearing its last signal on a Redis channel."""
-    heard = redis.Redis.from_url(store.url).pubsub()
-    heard.psubscribe("gainline:nfl:latency-*:decision")
-    heard.get_message(timeout=5)
-    client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
-    client.connect("127.0.0.1", broker.port)
-    for line in lines:
-        started_s = time.perf_counter()
-        client.publish(
-            line["topic"].replace("nfl/", "nfl/latency-"), json.dumps(line["payload"]), 1
-        )
-        if line["payload"]["type"] != "game":
-            heard.get_message(timeout=5)
-            yield 1000 * (time.perf_counter() - started_s)
-        client.loop(timeout=0.001)
-        time.sleep(max(started_s + 1 / LATENCY_EVENTS_PER_S - time.perf_counter(), 0))
-
-
-def main(season, folder):
-    converted = subprocess.check_output([*GAINLINE, "convert", season])
-    lines = [json.loads(line) for line in converted.splitlines()]
-    game = lines[0]["topic"].rpartition("/")[2]
-    in_game = sum(line["topic"] == lines[0]["topic"] for line in lines)
-
-    def events(name, command, *options):
-        small = seconds(command, season, "--game", game, *options)
-        compare(name, (small, in_game), (seconds(command, season, *options), len(lines)))
-
-    print(f"--help            {seconds('--help'):.2f} s")
-    print(f"analyze fourth-down {seconds('analyze', 'fourth-down'):.2f} s")
-    events("convert", "convert")
-    events("replay --json", "replay", "--json")
-    events("replay --out", "replay", "--out", folder / "plays.parquet")
-    events("evaluate", "evaluate", "--peer", folder / "plays.parquet")
-    compare(
-        "predict FILE",
-        *((seconds("predict", situations(folder / "s.csv", n)), n) for n in (200, 40_000)),
-    )
-    with servers.mosquitto(folder) as broker, servers.redis(folder) as store:
-        started_s = time.perf_counter()
-        run = [*GAINLINE, "run", "--mqtt", broker.url, "--redis", store.url]
-        with subprocess.Popen(run, stdout=subprocess.PIPE) as worker:
-            try:
-                worker.stdout.readline()
-                print(f"worker ready      {time.perf_counter() - started_s:.2f} s")
-                cuts = statistics.quantiles(latencies_ms(lines[:2000], broker, store), n=100)
-                print(f"latency           p50 {cuts[49]:.2f} ms, p99 {cuts[98]:.2f} ms")
-                events("MQTT to Redis", "replay", "--speed", "max", "--mqtt", broker.url)
-            finally:
-                worker.terminate()
+def main(data, *words):
+    with TemporaryDirectory() as scratch:
+        for name, (small, arguments) in rows(Path(data), Path(scratch)).items():
+            if words and not any(word in name for word in words):
+                continue
+            small_s = cpu_s(arguments(1))
+            line = f"{name:<24}{small or 'its one input':<15}{small_s:6.1f} s"
+            if small:
+                large_s = cpu_s(arguments(10))
+                line += f"   ten times that {large_s:6.1f} s   growth {large_s / small_s:4.1f}"
+            print(line, flush=True)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        main(sys.argv[1], Path(scratch))
+    main(*sys.argv[1:])
