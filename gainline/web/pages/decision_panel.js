@@ -30,10 +30,15 @@ function footballOptions(decision) {
   });
 }
 
-function rugbyOptions({ options, advice }) {
-  return Object.entries(options).map(([name, { chance, expected_points: points }]) =>
-    option(name, advice, `${signed(points, 2)} points`, chance, `chosen ${percent(chance)}`),
-  );
+// Late in a match the advice goes by the chance to win, and so must the figures beside it.
+function rugbyOptions({ options, advice, team, edge_unit }) {
+  return Object.entries(options).map(([name, { chance, expected_points, result }]) => {
+    const figure =
+      result && edge_unit !== "points"
+        ? `${percent(result[team])} to win`
+        : `${signed(expected_points, 2)} points`;
+    return option(name, advice, figure, chance, `chosen ${percent(chance)}`);
+  });
 }
 
 export function decisionPanel({ game, teams, colours, now, upTo }) {
