@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from models.ratings.pairings import Floats, Pairings
+from models.ratings.pairings import Floats, Ints, Pairings
 
 # The paper's perturbation, which gives each method one answer before every team is linked.
 EPSILON = 0.001
@@ -33,13 +33,15 @@ def massey(games: Pairings, values: Floats) -> Floats:
     return ratings
 
 
-def offence_and_defence(games: Pairings, values: Floats) -> tuple[Floats, Floats]:
-    """o_i = sum_j S_ij / d_j and d_j = sum_i S_ij / o_i, by Sinkhorn's balancing."""
+def offence_and_defence(
+    games: Pairings, values: Floats, per: Ints | int = 1
+) -> tuple[Floats, Floats]:
+    """o_i = sum_j S_ij / d_j and d_j = sum_i S_ij / o_i, each over `per`, by Sinkhorn's method."""
     made = games.totals(values.clip(0)) + EPSILON
     defence = np.ones(games.team_count)
     for _ in range(_MOST_BALANCINGS):
-        offence = made @ (1 / defence)
-        defence, last = (1 / offence) @ made, defence
+        offence = made @ (1 / defence) / per
+        defence, last = (1 / offence) @ made / per, defence
         if np.abs(defence / last - 1).max() < _BALANCED_WITHIN:
             break
     return offence, defence
@@ -102,9 +104,9 @@ def _rate_linked(method: str, games: Pairings, mix: list[tuple[float, Floats]]) 
     [(_, values)] = mix
     if method != "offense-defense":
         return [METHODS[method](games, values)]
-    # Both are sums over games, so a play-off run would pass for a good offence and a bad defence.
-    played = games.games_played()
-    offence, defence = (_about_one(each / played) for each in offence_and_defence(games, values))
+    # The paper's are sums, by which a team with one game has a great defence, and whoever scored
+    # on it a great offence. With equal numbers of games, these means rate as its sums do.
+    offence, defence = map(_about_one, offence_and_defence(games, values, games.games_played()))
     return [offence / defence, offence, defence]
 
 

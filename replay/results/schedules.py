@@ -22,7 +22,7 @@ _OF_THE_GAME = {
 }
 # These take `home` or `away` before or after them.
 _OF_A_SIDE = {
-    "name": ("team", ""),
+    "name": ("team", "team_abbr", ""),
     "score": ("points", "pts"),
     "rush_yards": ("rushing_yards",),
     "pass_yards": ("passing_yards",),
@@ -37,9 +37,13 @@ _OF_A_SIDE = {
     "fumbles": ("fumbles_lost",),
     **dict.fromkeys(("plays", "first_downs", "turnovers", "interceptions"), ()),
 }
+_SIDE_WORDS = {"home": ("home",), "away": ("away", "visitor", "road")}
 _SPELLINGS = {name: (name, *others) for name, others in _OF_THE_GAME.items()} | {
     f"{side}_{name}": tuple(
-        each for word in (*others, name) for each in (f"{side}_{word}", f"{word}_{side}")
+        each
+        for word in (*others, name)
+        for own in _SIDE_WORDS[side]
+        for each in (f"{own}_{word}", f"{word}_{own}")
     )
     for side in SIDES
     for name, others in _OF_A_SIDE.items()

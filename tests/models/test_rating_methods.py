@@ -50,6 +50,14 @@ def test_offense_defense_recovers_the_factors_of_every_score():
     assert found["defence"] / found["defence"][0] == pytest.approx(defence / 2, rel=1e-3)
 
 
+def test_offense_defense_is_not_misled_by_a_team_that_played_once():
+    offence, defence = np.array([6, 3, 2, 4, 1]), np.array([2, 5, 7, 3, 9])
+    pairs = [(i, j) for i in range(4) for j in range(i)] * 3 + [(2, 4)]
+    results = [(i, j, offence[i] * defence[j], offence[j] * defence[i]) for i, j in pairs]
+    ratings = rated("offense-defense", results, 5)
+    assert ratings / ratings[0] == pytest.approx(offence / defence / 3, rel=0.01)
+
+
 def test_markov_mixes_its_statistics_by_their_weights():
     games, scores = season([(0, 1, 7, 3)], 2)
     # The loser votes for the winner, and the winner for both: two thirds to one.

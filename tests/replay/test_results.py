@@ -32,6 +32,7 @@ def read(tmp_path, problems):
     "text",
     [
         CLEAN,
+        CLEAN.replace("away", "Visitor").replace("_team", "TeamAbbr"),
         "Results so far\n\n" + CLEAN.upper().replace(",", ";") + ";;;;\n",
         "Date,Home,Away,Score Home,Score Away\n5/9/24,Chiefs,Ravens,27,20\n15/9/24,kc,CIN,26,25",
         CLEAN.replace("2024-09-05", "9/5/2024 8:20 PM").replace("2024-09-15", "9/15/2024"),
