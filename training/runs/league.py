@@ -12,9 +12,8 @@ from models.run_paper import PAPER_COEFFICIENTS
 from models.skew_t import Floats
 from training.runs.likelihood import (
     League,
-    between,
     design,
-    in_field,
+    in_field_and_gained,
     log_chances,
     log_mixture,
     natural,
@@ -67,8 +66,10 @@ class Posterior:
     def _log_chances(self, point: Any) -> Any:
         coefficients, logits = self.unpack(point)
         parameters, spot = natural(self._design @ coefficients, jnp), self._spot[self._state]
-        truncated = between(parameters[self._state], self._yards, self._yards)
-        truncated /= in_field(parameters, self._spot)[self._state]
+        in_field, gained = in_field_and_gained(
+            parameters, self._spot, parameters[self._state], self._yards
+        )
+        truncated = gained / in_field[self._state]
         return log_mixture(truncated, jax.nn.sigmoid(logits)[spot - 1], self._yards == spot)
 
     def mode(self) -> Floats:

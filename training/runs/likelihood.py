@@ -55,8 +55,19 @@ def between(parameters: Any, least: Any, most: Any) -> Any:
     return jnp.maximum(low - high + ((z[0] <= 0) & (z[1] > 0)), _LEAST_CHANCE)
 
 
-def in_field(parameters: Any, yards_to_goal: Any) -> Any:
-    return between(parameters, yards_to_goal - YARD_LINES + 1, yards_to_goal)
+def in_field_and_gained(
+    of_states: Any, yards_to_goal: Any, of_gains: Any, yards: Any
+) -> tuple[Any, Any]:
+    """Each state's chance of ending in the field, and each gain's chance, from their parameters.
+
+    They share one call, since JAX spends seconds compiling each.
+    """
+    chances = between(
+        jnp.concatenate([of_states, of_gains]),
+        jnp.concatenate([yards_to_goal - YARD_LINES + 1, yards]),
+        jnp.concatenate([yards_to_goal, yards]),
+    )
+    return chances[: len(of_states)], chances[len(of_states) :]
 
 
 def log_mixture(truncated: Any, mass: Any, scored: Any) -> Any:
@@ -67,8 +78,8 @@ def log_mixture(truncated: Any, mass: Any, scored: Any) -> Any:
 @jax.jit
 def _with_slopes(parameters: Any, yards: Any, spot: Any, mass: Any) -> tuple[Any, Any]:
     def log_chances(parameters: Any) -> Any:
-        truncated = between(parameters, yards, yards) / in_field(parameters, spot)
-        return log_mixture(truncated, mass, yards == spot)
+        in_field, gained = in_field_and_gained(parameters, spot, parameters, yards)
+        return log_mixture(gained / in_field, mass, yards == spot)
 
     values, pull_back = jax.vjp(log_chances, parameters)
     return values, pull_back(jnp.ones_like(values))[0]

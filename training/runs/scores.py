@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import jax
 import numpy as np
 import polars as pl
 
@@ -13,6 +14,9 @@ from training.runs.league import with_touchdown_mass
 from training.runs.likelihood import League, between, log_chances
 from training.runs.plays import SCORED
 from training.runs.teams import UNSHRUNK, candidates, shifted_parameters, shifts_by_season
+
+# Step by step, JAX would compile each of its many operations alone.
+_between = jax.jit(between)
 
 
 def held_out_scores(runs: pl.DataFrame, league: League, test_from: int) -> dict[str, Any]:
@@ -52,6 +56,6 @@ def held_out_scores(runs: pl.DataFrame, league: League, test_from: int) -> dict[
 def _losses(runs: pl.DataFrame, parameters: Floats, league: League) -> tuple[Floats, Floats]:
     """Of the whole mixture, and of the skew-t given that the run did not score."""
     yards, spot = runs["yards"].to_numpy(), runs["yards_to_goal"].to_numpy()
-    short = between(parameters, spot - YARD_LINES + 1, spot - 1)
-    given_none = np.log(between(parameters, yards, yards) / short, dtype=np.float64)
+    short = _between(parameters, spot - YARD_LINES + 1, spot - 1)
+    given_none = np.log(_between(parameters, yards, yards) / short, dtype=np.float64)
     return -log_chances(runs, parameters, league.mass(runs))[0], -given_none
