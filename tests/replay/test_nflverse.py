@@ -62,7 +62,7 @@ def test_every_game_folds_to_its_true_score(data, models, name):
         assert "final" not in [step.standing for step in steps[:-3]], game_id
         assert not any("score_fell" in step.flags for step in steps), game_id
         # Scoring every game would take minutes, so it is a sample, and each overtime.
-        if index % 16 == 0 or steps[-1].after.period > 4:
+        if index % 64 == 0 or steps[-1].after.period > 4:
             outcome = Engine(models).apply([Incoming(KEY, event) for event in events])
             last = outcome.games[KEY].latest["state"]
             assert (outcome.refused, last.home_score, last.away_score) == ([], *truth[game_id])

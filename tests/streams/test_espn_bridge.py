@@ -59,7 +59,8 @@ def published(models, events, league):
     outcome = engine.apply([Incoming(key, event) for event in events])
     assert not outcome.refused
     stream = [json.loads(encode(update)) for update in outcome.games[key].updates]
-    return timeline(stream), {u["signal"]: value_of(u) for u in stream if u["current"]}
+    present = filter(None, outcome.games[key].latest.values())
+    return timeline(stream), {u.signal: value_of(json.loads(encode(u))) for u in present}
 
 
 def assert_ends_as_if_read_once(models, events, summary, league="nfl"):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.events import MARKER_KINDS, FeedEvent
+from engine.events import MARKER_KINDS, FootballEvent
 from engine.play_log import PlayLog
 from streams.documents import DocumentError
 from streams.espn.summary import is_espn_summary, read_summary
@@ -312,7 +312,7 @@ def test_an_odd_row_costs_only_itself(changes, slug):
 
 def assert_valid(document):
     events = document.events()
-    assert msgspec.json.decode(msgspec.json.encode(events), type=list[FeedEvent]) == events
+    assert msgspec.json.decode(msgspec.json.encode(events), type=list[FootballEvent]) == events
 
 
 def unzipped(path):
