@@ -36,8 +36,9 @@ servers:
 local-servers:
 	@scripts/local-servers
 
+# The pinned ONNX Runtime has no build for 3.15.
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Gainline needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("Gainline needs Python 3.11 to 3.14: make PYTHON=python3.14 ...")'
 	$(PYTHON) -m venv .venv
 
 .venv/base: pyproject.toml constraints.txt | $(BIN)/python
