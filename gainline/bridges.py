@@ -3,7 +3,6 @@
 import math
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
-from datetime import date
 from functools import partial
 from typing import Any
 
@@ -45,11 +44,7 @@ def polled_bridge(options: Namespace) -> Callable[..., Awaitable[None]]:
 def _espn_settings(options: Namespace) -> EspnSettings:
     if getattr(options, "round", None) or getattr(options, "season", None):
         raise UserError("--season and --round are for nrl: football is listed by --date")
-    try:
-        day = options.date and date.fromisoformat(options.date).strftime("%Y%m%d")
-    except ValueError as error:
-        raise UserError(f"--date is written as 20250907, not {options.date!r}") from error
-    return EspnSettings(**common_settings(options), date=day, poll_s=options.poll_s)
+    return EspnSettings(**common_settings(options), date=options.date, poll_s=options.poll_s)
 
 
 def print_games(games: list[ListedGame]) -> None:

@@ -1,7 +1,6 @@
 """Reads nflverse play-by-play, in its own layout or any cut of it that keeps the game's state."""
 
 import re
-from datetime import datetime
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -22,6 +21,7 @@ from replay.tables import Table
 from replay.teams import side_of
 from streams.documents import GameDocument
 from streams.game_dates import first_date, possible_week
+from streams.timestamps import unix_time_s
 
 REQUIRED: dict[str, ColumnType] = {
     **dict.fromkeys(("game_id", "home_team", "away_team", "posteam", "play_type"), str),
@@ -102,7 +102,7 @@ class PlayByPlay(GameTable[GameDocument]):
 
     def kickoff_s(self, game_id: str) -> float | None:
         stamps = self._games[game_id].select("order", "time_of_day").drop_nulls().sort("order")
-        return kickoff_time_s(map(_unix_time_s, stamps["time_of_day"]))
+        return kickoff_time_s(map(unix_time_s, stamps["time_of_day"]))
 
     def _select(self, table: Table, report: Report) -> pl.DataFrame:
         table.require(REQUIRED, "nflverse play-by-play")
@@ -175,7 +175,7 @@ def _row(record: Any, earlier: list[Row], info: GameInfo, report: Report) -> Row
         period=_period(record, kind, earlier),
         clock_s=0 if kind == "period_end" else record.quarter_seconds_remaining,
         text=record.desc and record.desc[:2000],
-        snapped_at_s=_unix_time_s(record.time_of_day),
+        snapped_at_s=unix_time_s(record.time_of_day),
     )
     if kind == "period_end":
         return row
@@ -309,11 +309,3 @@ def _home_first(side: Side | None, own: int | None, other: int | None) -> tuple[
     if side is None or own is None or other is None:
         return None
     return (own, other) if side == "home" else (other, own)
-
-
-def _unix_time_s(time_of_day: str | None) -> float | None:
-    """Only pacing uses this, and it falls back on the game clock."""
-    try:
-        return datetime.fromisoformat(time_of_day).timestamp() if time_of_day else None
-    except ValueError:
-        return None

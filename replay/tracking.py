@@ -4,7 +4,6 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
 
@@ -27,6 +26,7 @@ from engine.frames import (
 from replay.cells import ColumnType
 from replay.files import InputError, Report
 from replay.tables import Table
+from streams.timestamps import unix_time_s
 
 _LAYOUT = "Big Data Bowl tracking"
 _REQUIRED: dict[str, ColumnType] = {
@@ -204,10 +204,6 @@ def _started_s(play_rows: pl.DataFrame) -> float | None:
     first = play_rows.head(_ROWS_SEARCHED_FOR_A_TIME)
     numbers = first["frameid"].to_list()
     for number, text in zip(numbers, first["time"].to_list(), strict=True):
-        try:
-            stamp = datetime.fromisoformat((text or "").upper().replace("/", "-"))
-        except ValueError:
-            continue
-        stamp_s = stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
-        return stamp_s - int(number - numbers[0]) / FRAMES_PER_S
+        if (stamp_s := unix_time_s((text or "").upper().replace("/", "-"))) is not None:
+            return stamp_s - int(number - numbers[0]) / FRAMES_PER_S
     return None

@@ -107,4 +107,4 @@ def _day_in(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise UserError(f"the date {text!r} is not a day written as YYYYMMDD") from None
+        raise UserError(f"--date is written as 20250907, not {text!r}") from None

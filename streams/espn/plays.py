@@ -1,7 +1,5 @@
 """Turns ESPN's rows into plays, in one pass: each play depends only on its row and those before."""
 
-from datetime import datetime
-
 from engine.events import (
     PHASE_OF_KIND,
     GameInfo,
@@ -23,6 +21,7 @@ from streams.espn.score import Score, Scored, ScoreKeeper, likely_scorer
 from streams.espn.shapes import Row
 from streams.espn.sides import Sides
 from streams.espn.timeouts import Timeouts
+from streams.timestamps import as_written
 
 _CARRIES = ("run", "pass", "kneel", "spike")
 
@@ -258,11 +257,7 @@ class PlayReader:
 
     def _add(self, row: Row, play: Play) -> None:
         self.plays.append(play)
-        try:
-            stamp = datetime.fromisoformat(row.wallclock or "")
-        except ValueError:
-            return
-        if stamp.tzinfo:
+        if (stamp := as_written(row.wallclock)) and stamp.tzinfo:
             self.snapped_at_s[play.id] = stamp.timestamp()
 
 

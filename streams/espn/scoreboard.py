@@ -9,6 +9,7 @@ from msgspec import Raw, Struct
 from engine.wire import RefusedError, game_key
 from streams.documents import DocumentError, Report
 from streams.polling.listed import ListedGame, Stage
+from streams.timestamps import as_written, zoned
 
 # ESPN's days, like the leagues' schedules, are those of the US east coast.
 _EASTERN = "America/New_York"
@@ -126,13 +127,8 @@ def _listed(event: _Event) -> ListedGame:
 
 
 def _kickoff(competition: _Competition) -> datetime | None:
-    if not (competition.date and competition.time_valid):
-        return None
-    try:
-        moment = datetime.fromisoformat(competition.date)
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
+    moment = as_written(competition.date)
+    return zoned(moment) if moment and competition.time_valid else None
 
 
 def _stage(said: _StatusType) -> Stage:

@@ -25,6 +25,7 @@ from streams.rugby.flow import (
     plays_of,
     usable_items,
 )
+from streams.timestamps import zoned
 
 # By `type`: the kind of play, and its points.
 _PLAYS: dict[str, tuple[RugbyKind, int]] = {
@@ -149,7 +150,7 @@ def _document(match: _Match, report: Report) -> MatchDocument:
 
 def _info(match: _Match) -> GameInfo:
     start, title = match.start_time, match.round_title.lower()
-    day = (start.replace(tzinfo=start.tzinfo or UTC).astimezone(UTC) + _SYDNEY_AHEAD).date()
+    day = (zoned(start).astimezone(UTC) + _SYDNEY_AHEAD).date()
     named = _MATCH_ID.fullmatch(str(match.match_id))
     fields: dict[str, Any] = {
         "revision": 0,

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, ClassVar, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
@@ -17,6 +17,7 @@ from streams.polling.site import PolledSite
 from streams.rugby.champion_data import read_champion_data
 from streams.rugby.flow import usable_items
 from streams.rugby.match_centre import PREMIERSHIP, read_match_centre
+from streams.timestamps import zoned
 
 Shape = TypeVar("Shape")
 
@@ -120,9 +121,8 @@ class MatchCentreSite(RugbySite):
                 failure = error
                 continue
             self._pages[game] = path
-            self._kickoffs[game] = (
-                _in_utc(fixture.clock.kick_off_time_long) if fixture.clock else None
-            )
+            kickoff = fixture.clock.kick_off_time_long if fixture.clock else None
+            self._kickoffs[game] = kickoff and zoned(kickoff)
             games.append(self.read(game, body)[1])
         if failure and not games:
             raise failure
@@ -158,7 +158,7 @@ class ChampionDataSite(RugbySite):
                 str(each.match_id),
                 each.away_squad_nickname,
                 each.home_squad_nickname,
-                _in_utc(each.utc_start_time),
+                each.utc_start_time and zoned(each.utc_start_time),
                 each.match_status,
                 "over" if each.match_status == "complete" else "before",
             )
@@ -177,7 +177,3 @@ def _decoded(body: bytes, shape: type[Shape], what: str) -> Shape:
         return msgspec.json.decode(body, type=shape)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         raise DocumentError(f"it is not {what}: {error}") from error
-
-
-def _in_utc(moment: datetime | None) -> datetime | None:
-    return moment.replace(tzinfo=moment.tzinfo or UTC) if moment else None

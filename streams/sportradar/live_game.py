@@ -20,7 +20,8 @@ from streams.differ import (
 )
 from streams.documents import DocumentError, Report
 from streams.sportradar.play_by_play import STATUS_OF, document_of, parse
-from streams.sportradar.shapes import Entry, Header, Message, Period, unix_time_s
+from streams.sportradar.shapes import Entry, Header, Message, Period
+from streams.timestamps import unix_time_s
 
 
 class LiveGame:

@@ -14,8 +14,9 @@ from engine.wire import RefusedError, game_key
 from streams.documents import DocumentError, GameDocument, Report
 from streams.game_dates import first_date
 from streams.sportradar.plays import plays_of
-from streams.sportradar.shapes import UNREADABLE, Drive, Entry, Header, Period, Team, unix_time_s
+from streams.sportradar.shapes import UNREADABLE, Drive, Entry, Header, Period, Team
 from streams.sportradar.teams import league_of
+from streams.timestamps import unix_time_s
 
 STATUS_OF: dict[str | None, Status] = {
     **dict.fromkeys(("scheduled", "created", "flex-schedule", "time-tbd"), "scheduled"),

@@ -1,7 +1,5 @@
 """The parts of Sportradar's JSON that Gainline reads. Push and REST share them."""
 
-from datetime import UTC, datetime
-
 import msgspec
 from msgspec import Raw, Struct
 
@@ -131,13 +129,3 @@ class Message(Struct, frozen=True):
 
     payload: Payload | None = None
     metadata: Metadata = Metadata()
-
-
-def unix_time_s(stamp: str | bool | None) -> float | None:
-    if not isinstance(stamp, str):
-        return None
-    try:
-        moment = datetime.fromisoformat(stamp)
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
