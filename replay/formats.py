@@ -1,6 +1,5 @@
 """Tells each file's format from its content, and hands it to its reader."""
 
-from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from replay.rugby.tackle_table import TackleTable, is_tackle_table
 from replay.script import Script
 from replay.tables import Table, open_table
 from replay.tracking import is_tracking
-from streams.documents import DocumentError, GameDocument
+from streams.documents import DocumentError, GameDocument, starts_as_json
 from streams.espn.summary import is_espn_summary, read_summary
 from streams.sportradar.play_by_play import is_sportradar, read_play_by_play
 
@@ -92,7 +91,7 @@ def _contents(
         return read_messages(path, content, games, report)
     if is_rugby_json(content):
         return list_matches(path, content, games, report)
-    if content[:100].removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"[")):
+    if starts_as_json(content):
         raise UnknownFormatError(
             f"{path} is JSON, but not an ESPN summary, Sportradar play-by-play, a match of "
             'Champion Data or nrl.com, or one {"topic", "payload"} object a line'

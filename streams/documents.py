@@ -1,9 +1,10 @@
 """A whole game at one moment, as a file or a vendor's response tells it."""
 
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
-from msgspec import Struct
+from msgspec import MsgspecError, Struct
 
 from engine.events import FeedEvent, GameInfo, GameStatus, Play
 from engine.rugby.events import RugbyPlay
@@ -17,6 +18,8 @@ Row = TypeVar("Row", Play, RugbyPlay)
 Send = Callable[[GameKey, Sequence[FeedEvent]], Awaitable[None]]
 # Names a problem that costs one row, line or play; reading goes on.
 Report = Callable[[str], None]
+# Nesting past the interpreter's limit is a RecursionError, and bad UTF-8 a ValueError.
+UNREADABLE = (MsgspecError, ValueError, RecursionError)
 
 
 class DocumentError(UserError):
@@ -47,3 +50,7 @@ class MatchDocument(_Document[RugbyPlay]):
 
 
 AnyDocument = GameDocument | MatchDocument
+
+
+def starts_as_json(content: bytes) -> bool:
+    return content[:100].removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"["))

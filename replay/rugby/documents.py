@@ -8,7 +8,7 @@ import msgspec
 
 from replay.files import InputError, Report
 from replay.listing import Listing, list_document
-from streams.documents import DocumentError, MatchDocument
+from streams.documents import UNREADABLE, DocumentError, MatchDocument
 from streams.rugby.champion_data import is_champion_data, read_champion_data
 from streams.rugby.match_centre import is_match_centre, read_match_centre
 
@@ -44,7 +44,7 @@ def list_matches(
 def _parts(path: Path, content: bytes) -> Iterator[tuple[str, bytes]]:
     try:
         whole = msgspec.json.decode(content, type=list[msgspec.Raw] | dict[str, msgspec.Raw])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except UNREADABLE:
         lines = list(enumerate(content.splitlines(), 1))
         if any(line.startswith(b"{") and is_rugby_json(line) for _, line in lines):
             yield from ((f"{path}, line {number}", line) for number, line in lines if line.strip())

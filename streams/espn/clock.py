@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from engine.events import MARKER_KINDS, PlayKind, Side
 from engine.rules import PERIOD_S, REGULATION_PERIODS
+from streams.espn.kinds import CARRIES
 from streams.espn.shapes import Row
 
 _CLOCK = re.compile(r"([0-9]{1,2}):([0-5][0-9])")
@@ -23,7 +24,6 @@ _RUNNER_YARDS_PER_S = 10
 _LATE_NOTE_S = 4
 # A college row with no clock reads 0:00. No single play comes to that from further out.
 _LONGEST_PLAY_S = 45
-_CARRIES = ("run", "pass", "kneel", "spike")
 
 
 class Timed(NamedTuple):
@@ -106,7 +106,7 @@ def shown_s(row: Row) -> int | None:
 
 
 def _is_plain(row: Timed) -> bool:
-    return row.kind in _CARRIES and not row.scored
+    return row.kind in CARRIES and not row.scored
 
 
 def _duration_s(row: Timed) -> int:
@@ -117,6 +117,6 @@ def _duration_s(row: Timed) -> int:
         return _SHORTEST_PLAY_S + running_s
     if row.kind == "punt":
         return _PUNT_S
-    if row.kind not in _CARRIES:
+    if row.kind not in CARRIES:
         return 0
     return _SHORTEST_PLAY_S + running_s + (0 if row.stops else _LATE_NOTE_S)

@@ -13,6 +13,7 @@ TOUCHDOWNS = frozenset({32, 34, 36, 37, 38, 39, 67, 68})
 DEFENSIVE_TOUCHDOWNS = frozenset({32, 34, 36, 37, 38, 39})
 INTERCEPTIONS = frozenset({6, 26, 36, 63})
 LOST_FUMBLES = frozenset({29, 39, 80})
+CARRIES = ("run", "pass", "kneel", "spike")
 
 _TYPES: dict[PlayKind, tuple[int, ...]] = {
     "run": (5, 68),

@@ -23,8 +23,6 @@ from streams.espn.sides import Sides
 from streams.espn.timeouts import Timeouts
 from streams.timestamps import as_written
 
-_CARRIES = ("run", "pass", "kneel", "spike")
-
 
 class PlayReader:
     def __init__(
@@ -154,10 +152,10 @@ class PlayReader:
                 after=after,
                 home_timeouts=self._timeouts.left("home"),
                 away_timeouts=self._timeouts.left("away"),
-                yards=ball.gain(row, words) if kind in _CARRIES and not turnover else None,
+                yards=ball.gain(row, words) if kind in kinds.CARRIES and not turnover else None,
                 turnover=turnover,
                 under_review="under review" in words,
-                clock_stopped=ball.stops_clock(words) if kind in _CARRIES else None,
+                clock_stopped=ball.stops_clock(words) if kind in kinds.CARRIES else None,
                 text=(row.text or "")[:2000].strip() or None,
             ),
         )

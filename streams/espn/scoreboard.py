@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from engine.wire import RefusedError, game_key
-from streams.documents import DocumentError, Report
+from streams.documents import UNREADABLE, DocumentError, Report
 from streams.polling.listed import ListedGame, Stage
 from streams.timestamps import as_written, zoned
 
@@ -17,7 +17,7 @@ _PAUSES = ("HALFTIME", "DELAY", "SUSPENDED")
 _CALLED_OFF = ("POSTPONED", "CANCELED", "FORFEIT")
 # Without the group of all FBS teams, only ranked ones are listed. A limit over 500 gives 25 games.
 _ALL_OF_FBS = {"groups": "80", "limit": "300"}
-_UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError, RefusedError)
+_UNREADABLE = (*UNREADABLE, RefusedError)
 
 
 class _StatusType(Struct, rename="camel"):

@@ -5,22 +5,15 @@ from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from engine.events import GameInfo, GameStatus, Side
 from engine.rugby.events import RugbyKind
 from engine.rugby.rules import HALVES
 from engine.wire import RefusedError, game_key
-from streams.documents import DocumentError, MatchDocument, Report
+from streams.documents import UNREADABLE, DocumentError, MatchDocument, Report, starts_as_json
 from streams.game_dates import first_date, possible_week
-from streams.rugby.flow import (
-    KIND_OF_POINTS,
-    SHORT_HALVES,
-    Incident,
-    Progress,
-    plays_of,
-    usable_items,
-)
+from streams.rugby.flow import KIND_OF_POINTS, SHORT_HALVES, Incident, Progress, plays_of
+from streams.rugby.shapes import CamelCase, usable_items
 
 # By a word in `scoreName`, tried in this order: "penalty try conversion" is a conversion.
 _KINDS: dict[str, RugbyKind] = {
@@ -38,11 +31,7 @@ _SHORT_HALF_S = 2000, 2300
 _NOT_BEGUN = ("scheduled", "prematch", "pre-match", "")
 
 
-class _Shape(Struct, rename="camel"):
-    pass
-
-
-class _Info(_Shape):
+class _Info(CamelCase):
     match_id: int | str
     home_squad_id: int
     away_squad_id: int
@@ -57,14 +46,14 @@ class _Info(_Shape):
     period_completed: int = 0
 
 
-class _Team(_Shape):
+class _Team(CamelCase):
     squad_id: int
     squad_name: str | None = None
     squad_nickname: str | None = None
     squad_code: str | None = None
 
 
-class _Timed(_Shape):
+class _Timed(CamelCase):
     period: int
     period_seconds: float
     squad_id: int
@@ -72,17 +61,17 @@ class _Timed(_Shape):
     score_name: str = ""
 
 
-class _Period(_Shape):
+class _Period(CamelCase):
     period: int
     period_seconds: float
 
 
-class _Totals(_Shape):
+class _Totals(CamelCase):
     squad_id: int
     score: int = 0
 
 
-class _Match(_Shape):
+class _Match(CamelCase):
     match_info: _Info
     team_info: Any = None
     score_flow: Any = None
@@ -91,13 +80,12 @@ class _Match(_Shape):
     period_info: Any = None
 
 
-class _Wrapped(_Shape):
+class _Wrapped(CamelCase):
     match_stats: _Match | None = None
 
 
 def is_champion_data(content: bytes) -> bool:
-    is_object = content[:100].removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"["))
-    return is_object and b'"matchInfo"' in content and b'"homeSquadId"' in content
+    return starts_as_json(content) and b'"matchInfo"' in content and b'"homeSquadId"' in content
 
 
 def read_champion_data(content: bytes, report: Report) -> MatchDocument:
@@ -105,7 +93,7 @@ def read_champion_data(content: bytes, report: Report) -> MatchDocument:
     try:
         match = msgspec.json.decode(content, type=_Wrapped, strict=False).match_stats
         return _document(match or msgspec.json.decode(content, type=_Match, strict=False), report)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError, RefusedError) as error:
+    except (*UNREADABLE, RefusedError) as error:
         raise DocumentError(f"it is not a whole Champion Data match: {error}") from error
 
 

@@ -6,7 +6,7 @@ is polled live ends with exactly the plays of its finished document.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,9 +15,6 @@ from engine.rugby.events import RugbyKind, RugbyPlay
 from engine.rugby.rules import RugbyRules, period_length_s, rugby_rules
 from streams.documents import DocumentError, Report
 
-Item = TypeVar("Item")
-
-MOST_INCIDENTS = 2000
 MOST_PERIODS = 10
 SHORT_HALVES = "its halves are not of 40 minutes, as in the NRLW, and the model knows no others"
 KIND_OF_POINTS: dict[int, RugbyKind] = {4: "try", 2: "penalty_goal", 1: "field_goal"}
@@ -133,16 +130,3 @@ def _conversions_after_tries(incidents: Iterable[Incident]) -> list[Incident]:
                     paired.add(at)
             unconverted = None
     return timed
-
-
-def usable_items(items: list[Any], shape: type[Item], what: str, report: Report) -> list[Item]:
-    """One that is malformed is reported, and costs only itself."""
-    if len(items) > MOST_INCIDENTS:
-        raise DocumentError(f"it has more than the limit of {MOST_INCIDENTS:,} incidents")
-    usable = []
-    for item in items:
-        try:
-            usable.append(msgspec.convert(item, shape, strict=False))
-        except msgspec.ValidationError as error:
-            report(f"{what} is left out: {error}")
-    return usable

@@ -7,7 +7,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from engine.events import GameInfo, GameStatus, Side, opponent
 from engine.rugby.events import RugbyKind
@@ -15,16 +14,10 @@ from engine.rugby.rules import EXTRA_PERIOD_S, HALVES, LAST_TIMED_PERIOD, elapse
 from engine.wire import RefusedError, game_key
 from models.rugby.scenes import HALF_S
 from models.team_names import plain
-from streams.documents import DocumentError, MatchDocument, Report
+from streams.documents import UNREADABLE, DocumentError, MatchDocument, Report, starts_as_json
 from streams.game_dates import possible_week
-from streams.rugby.flow import (
-    KIND_OF_POINTS,
-    SHORT_HALVES,
-    Incident,
-    Progress,
-    plays_of,
-    usable_items,
-)
+from streams.rugby.flow import KIND_OF_POINTS, SHORT_HALVES, Incident, Progress, plays_of
+from streams.rugby.shapes import CamelCase, usable_items
 from streams.timestamps import zoned
 
 # By `type`: the kind of play, and its points.
@@ -56,18 +49,14 @@ _SYDNEY_AHEAD = timedelta(hours=10)
 _REGULATION_S = HALVES * HALF_S
 
 
-class _Shape(Struct, rename="camel"):
-    pass
-
-
-class _Team(_Shape):
+class _Team(CamelCase):
     team_id: int
     nick_name: str | None = None
     name: str | None = None
     score: int | None = None
 
 
-class _Entry(_Shape):
+class _Entry(CamelCase):
     type: str
     game_seconds: float = 0
     title: str = ""
@@ -76,7 +65,7 @@ class _Entry(_Shape):
     away_score: int | None = None
 
 
-class _Match(_Shape):
+class _Match(CamelCase):
     match_id: int | str
     start_time: datetime
     home_team: _Team
@@ -90,15 +79,16 @@ class _Match(_Shape):
     timeline: list[Any] | None = None
 
 
-class _Wrapped(_Shape):
+class _Wrapped(CamelCase):
     """As the match's web page holds it."""
 
     match: _Match | None = None
 
 
 def is_match_centre(content: bytes) -> bool:
-    is_object = content[:100].removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"["))
-    return is_object and all(key in content for key in (b'"matchState"', b'"homeTeam"'))
+    return starts_as_json(content) and all(
+        key in content for key in (b'"matchState"', b'"homeTeam"')
+    )
 
 
 def read_match_centre(content: bytes, report: Report) -> MatchDocument:
@@ -106,7 +96,7 @@ def read_match_centre(content: bytes, report: Report) -> MatchDocument:
     try:
         match = msgspec.json.decode(content, type=_Wrapped, strict=False).match
         return _document(match or msgspec.json.decode(content, type=_Match, strict=False), report)
-    except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError, RefusedError) as error:
+    except (*UNREADABLE, OverflowError, RefusedError) as error:
         raise DocumentError(f"it is not a whole nrl.com match: {error}") from error
 
 

@@ -8,15 +8,14 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import msgspec
-from msgspec import Struct
 
-from streams.documents import DocumentError, MatchDocument, Report
+from streams.documents import UNREADABLE, DocumentError, MatchDocument, Report
 from streams.http import FetchError
 from streams.polling.listed import ListedGame, Stage
 from streams.polling.site import PolledSite
 from streams.rugby.champion_data import read_champion_data
-from streams.rugby.flow import usable_items
 from streams.rugby.match_centre import PREMIERSHIP, read_match_centre
+from streams.rugby.shapes import CamelCase, usable_items
 from streams.timestamps import zoned
 
 Shape = TypeVar("Shape")
@@ -36,15 +35,11 @@ class Round(NamedTuple):
     competition: int | None = None
 
 
-class _Shape(Struct, rename="camel"):
-    pass
-
-
-class _Clock(_Shape):
+class _Clock(CamelCase):
     kick_off_time_long: datetime | None = None
 
 
-class _Fixture(_Shape):
+class _Fixture(CamelCase):
     match_centre_url: str | None = None
     clock: _Clock | None = None
 
@@ -53,11 +48,11 @@ class _Fixture(_Shape):
         self.match_centre_url = urlsplit(self.match_centre_url or "").path.strip("/")
 
 
-class _Draw(_Shape):
+class _Draw(CamelCase):
     fixtures: list[Any]
 
 
-class _Listed(_Shape):
+class _Listed(CamelCase):
     match_id: int
     round_number: int
     match_status: str = ""
@@ -66,11 +61,11 @@ class _Listed(_Shape):
     away_squad_nickname: str = "?"
 
 
-class _Matches(_Shape):
+class _Matches(CamelCase):
     match: list[Any]
 
 
-class _Competition(_Shape):
+class _Competition(CamelCase):
     fixture: _Matches
 
 
@@ -175,5 +170,5 @@ class ChampionDataSite(RugbySite):
 def _decoded(body: bytes, shape: type[Shape], what: str) -> Shape:
     try:
         return msgspec.json.decode(body, type=shape)
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
+    except UNREADABLE as error:
         raise DocumentError(f"it is not {what}: {error}") from error

@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from engine.events import FeedEvent
 from engine.wire import GameKey, RefusedError, game_key
 from models.errors import UserError
-from streams.documents import DocumentError, Report, Send
+from streams.documents import UNREADABLE, DocumentError, Report, Send
 from streams.heartbeats import Vouch, no_heartbeats
 from streams.http import FetchError, new_session
 from streams.sportradar.client import KEY_VARIABLE, Client
 from streams.sportradar.live_game import LiveGame
 from streams.sportradar.settings import SportradarSettings
-from streams.sportradar.shapes import UNREADABLE, Message
+from streams.sportradar.shapes import Message
 
 __all__ = ["SportradarSettings", "follow_sportradar"]
 

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from engine.editable_log import MAX_PLAYS
 from engine.events import GameInfo, GameStatus, Status
 from engine.wire import RefusedError, game_key
-from streams.documents import DocumentError, GameDocument, Report
+from streams.documents import UNREADABLE, DocumentError, GameDocument, Report
 from streams.game_dates import first_date
 from streams.sportradar.plays import plays_of
-from streams.sportradar.shapes import UNREADABLE, Drive, Entry, Header, Period, Team
+from streams.sportradar.shapes import Drive, Entry, Header, Period, Team
 from streams.sportradar.teams import league_of
 from streams.timestamps import unix_time_s
 

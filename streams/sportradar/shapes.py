@@ -1,12 +1,8 @@
 """The parts of Sportradar's JSON that Gainline reads. Push and REST share them."""
 
-import msgspec
 from msgspec import Raw, Struct
 
 from engine.rules import REGULATION_PERIODS
-
-# Nesting past the interpreter's limit is a RecursionError, and bad UTF-8 a ValueError.
-UNREADABLE = (msgspec.MsgspecError, ValueError, RecursionError)
 
 
 class Team(Struct, frozen=True):
@@ -34,7 +30,6 @@ class Statistic(Struct, frozen=True):
     yards: float | None = None
     sack: float | None = None
     sack_yards: float | None = None
-    complete: int | None = None
     interception: int | None = None
     lost: int | None = None
     kneel_down: int | None = None
