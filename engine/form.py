@@ -8,6 +8,7 @@ from engine.events import MARKER_KINDS, Play, Side, opponent
 from engine.state import GameState, Step
 from engine.updates import Form, SideForm
 from models.ratings.dated import TeamRating
+from models.rounding import rounded
 
 # As in a box score, a kneel is a rush and a spike is a pass.
 _RUSHES, _PASSES = ("run", "kneel"), ("pass", "spike")
@@ -107,4 +108,4 @@ def _showing(form: SideForm, tally: SideTally) -> SideForm:
 
 
 def _per_play(total: float, plays: int, digits: int) -> float | None:
-    return round(total / plays, digits) + 0.0 if plays else None
+    return rounded(total / plays, digits) if plays else None

@@ -1,8 +1,8 @@
 """One scored step's signals. Match momentum and form span plays, so the timeline fills those in."""
 
 from math import copysign, inf
-from typing import TypedDict
 
+from engine.any_sport import DECIDED_CHANCE, Moment, scoreline_fields, settled_chances
 from engine.decision import decision_of
 from engine.events import MARKER_KINDS, Side, opponent
 from engine.form import rated_side
@@ -27,14 +27,7 @@ from engine.updates import (
 from models.bundle import Models
 from models.football import FootballModel
 from models.forecasts import Forecast
-
-DECIDED_CHANCE = 0.99
-
-
-class Moment(TypedDict):
-    play: str | None
-    period: int | None
-    clock_s: float | None
+from models.rounding import rounded
 
 
 def signals_of(scored: ScoredStep, models: Models) -> dict[str, Update]:
@@ -150,8 +143,7 @@ def _win_probability(
 
 def _chances(state: GameState, outlook: Outlook | None) -> Chances:
     if outlook is None:
-        lead = state.lead("home")
-        return Chances(float(lead > 0), float(lead < 0), float(lead == 0))
+        return settled_chances(state.lead("home"))
     side, forecast = outlook
     if side == "home":
         return Chances(forecast.win, forecast.lose, forecast.tie)
@@ -159,24 +151,8 @@ def _chances(state: GameState, outlook: Outlook | None) -> Chances:
 
 
 def _scoreline(state: GameState, outlook: Outlook | None, at: Moment) -> Scoreline:
-    total: float = state.home_score + state.away_score
-    q10 = q50 = q90 = state.lead("home")
-    mean = float(q50)
-    if outlook:
-        side, forecast = outlook
-        total += forecast.points_to_come
-        mean, (q10, _, q50, _, q90) = forecast.margin_mean, forecast.margin_quantiles
-        if side == "away":
-            mean, q10, q50, q90 = -mean, -q90, -q50, -q10
-    return Scoreline(
-        **at,
-        mean=rounded(mean, 2),
-        q10=q10,
-        q50=q50,
-        q90=q90,
-        home_expected=rounded((total + mean) / 2, 2),
-        away_expected=rounded((total - mean) / 2, 2),
-    )
+    side, forecast = outlook or ("home", None)
+    return Scoreline(**at, **scoreline_fields(state.home_score, state.away_score, forecast, side))
 
 
 def _ex_try_set(scored: ScoredStep, at: Moment, try_points: float) -> ExTrySet:
@@ -270,8 +246,3 @@ def _decision(scored: ScoredStep, at: Moment) -> Decision:
 def _at_known_spot(state: GameState, outlook: Outlook | None) -> Forecast | None:
     from_scrimmage = state.ball.stage == "scrimmage" and state.ball.known
     return outlook.forecast if outlook and from_scrimmage else None
-
-
-def rounded(value: float, digits: int) -> float:
-    # Adding zero turns -0.0 into 0.0, which is what a caption should show.
-    return round(value, digits) + 0.0

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from gainline.console import printable
+from models.rounding import rounded
 
 
 def print_table(title: str, rows: Sequence[Mapping[str, object]], digits: int = 2) -> None:
@@ -20,7 +21,7 @@ def print_table(title: str, rows: Sequence[Mapping[str, object]], digits: int = 
 
 def _cell(value: object, digits: int) -> str:
     if isinstance(value, float):
-        return f"{round(value, digits) + 0.0:.{digits}f}"
+        return f"{rounded(value, digits):.{digits}f}"
     text = "-" if value is None else printable(value)
     # Our own labels, such as fair_catch, are in lower case, and names are not.
     return text.replace("_", " ") if text.islower() else text

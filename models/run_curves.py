@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.grids import QUANTILE_LEVELS
+from models.rounding import rounded
 from models.skew_t import Floats
 
 # The paper's runs had at most 40 yards to go; its straight lines are not carried past that.
@@ -58,8 +59,8 @@ class RunCurve(NamedTuple):
     def forecast(self, distance: int) -> RunForecast:
         at_most, zero = self.cdf.item, YARD_LINES - self.yards_to_goal
         return RunForecast(
-            round(self.yards_to_goal + 1 - float(self.cdf.sum()), 4) + 0.0,
-            round(at_most(zero - 1), 4) + 0.0,
+            rounded(self.yards_to_goal + 1 - float(self.cdf.sum()), 4),
+            rounded(at_most(zero - 1), 4),
             round(1 - at_most(zero + min(distance, self.yards_to_goal) - 1), 4),
             round(1 - at_most(min(zero + 9, YARD_LINES)), 4),
             round(1 - at_most(YARD_LINES - 1), 4),

@@ -8,6 +8,7 @@ from engine.events import Side
 from engine.rugby.state import MatchStep
 from engine.rugby.updates import RugbyForm, RugbySideForm
 from engine.updates import Form
+from models.rounding import rounded
 from models.rugby.model import TrainedOn
 
 # Whole numbers, so that a correction which cancels out leaves later tallies as they were.
@@ -74,4 +75,4 @@ def _showing(form: RugbySideForm, own: Attack, other: Attack) -> RugbySideForm:
 
 
 def _percent(units: int, plays: int) -> float | None:
-    return round(100 * units / _UNITS / plays, 2) + 0.0 if plays else None
+    return rounded(100 * units / _UNITS / plays, 2) if plays else None

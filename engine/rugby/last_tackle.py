@@ -2,12 +2,13 @@
 
 from typing import Literal
 
+from engine.any_sport import Moment
 from engine.events import Side
 from engine.rugby.scenes import tackle_scene
 from engine.rugby.scoring import ScoredMatchStep
 from engine.rugby.updates import LastTackleOption, RugbyDecision
-from engine.signals import Moment, rounded
 from engine.updates import Chances
+from models.rounding import rounded
 from models.rugby.model import TrainedOn
 from models.rugby.scenes import CHOICES, Choice
 

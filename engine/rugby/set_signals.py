@@ -1,14 +1,15 @@
 """The signals that need tackles: exTrySet, momentum, the gain and the last tackle's decision."""
 
+from engine.any_sport import Moment
 from engine.events import Side
 from engine.rugby.events import MARKERS
 from engine.rugby.last_tackle import decision
 from engine.rugby.scoring import Outlook, ScoredMatchStep
 from engine.rugby.state import MatchState
 from engine.rugby.updates import RugbyExTrySet, RugbyGain, RugbyMomentum
-from engine.signals import Moment, rounded
 from engine.updates import Update
 from models.grids import mid_percentile
+from models.rounding import rounded
 from models.rugby.grids import CONVERSION_VALUE, METRES, metres_index
 from models.rugby.model import RugbyModel, TrainedOn
 

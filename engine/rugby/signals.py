@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from engine.any_sport import DECIDED_CHANCE, Moment, scoreline_fields, settled_chances
 from engine.rugby.form import tally_after
 from engine.rugby.rules import HALVES
 from engine.rugby.scoring import Outlook, ScoredMatchStep, score_match_steps
@@ -17,10 +18,10 @@ from engine.rugby.updates import (
     RugbyState,
     RugbyWinProbability,
 )
-from engine.signals import DECIDED_CHANCE, Moment, rounded
 from engine.timeline import Entry
 from engine.updates import SIGNALS, Chances, Update
 from models.bundle import Models
+from models.rounding import rounded
 from models.rugby.model import MOST_MARGIN_LISTED, TrainedOn
 
 
@@ -149,19 +150,15 @@ def _phase(state: MatchState) -> RugbyPhase | None:
 def _chances(state: MatchState, outlook: Outlook) -> Chances:
     if outlook.match:
         return Chances(outlook.match.home, outlook.match.away, outlook.match.tie)
-    lead = state.lead("home")
-    return Chances(float(lead > 0), float(lead < 0), float(lead == 0))
+    return settled_chances(state.lead("home"))
 
 
 def _scoreline(
     state: MatchState, outlook: Outlook, at: Moment, ball_trained_on: TrainedOn | None
 ) -> RugbyScoreline:
-    total: float = state.home_score + state.away_score
-    q10 = q50 = q90 = lead = state.lead("home")
-    mean = float(lead)
-    if forecast := outlook.match:
-        total += forecast.points_to_come
-        mean, (q10, _, q50, _, q90) = forecast.margin_mean, forecast.margin_quantiles
+    lead, forecast = state.lead("home"), outlook.match
+    line = scoreline_fields(state.home_score, state.away_score, forecast)
+    if forecast:
         home_by, away_by = forecast.home_by, forecast.away_by
     else:
         home_by, away_by = (
@@ -169,15 +166,12 @@ def _scoreline(
         )
     return RugbyScoreline(
         **at,
-        mean=rounded(mean, 2),
-        q10=q10,
-        q50=q50,
-        q90=q90,
-        home_expected=rounded((total + mean) / 2, 2),
-        away_expected=rounded((total - mean) / 2, 2),
+        **line,
         home_by=home_by,
         away_by=away_by,
         # A favourite that has yet to lead has not finished anything.
-        effectively_over=forecast is None or min(q10, lead) > 0 or max(q90, lead) < 0,
+        effectively_over=forecast is None
+        or min(line["q10"], lead) > 0
+        or max(line["q90"], lead) < 0,
         ball_trained_on=ball_trained_on,
     )

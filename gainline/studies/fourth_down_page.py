@@ -11,6 +11,7 @@ from engine.decision import TOSS_UP, is_close
 from gainline import wording
 from gainline.figures import save_figure
 from gainline.studies.fourth_down import LONGEST_DISTANCE, Chart
+from models.rounding import rounded
 
 # By advice: its name, its colour, and the paler one of a close call.
 _STYLES = {
@@ -32,7 +33,7 @@ def draw(chart: Chart, path: Path) -> None:
         axes.add_patch(Rectangle((spot - 0.5, distance - 0.5), 1, 1, color=colour, linewidth=0.2))
         if spot in _LABELLED_SPOTS and decision.go_edge is not None:
             ink = "white" if decision.advice == "go" else "black"
-            label = f"{round(100 * decision.go_edge, 1) + 0.0:+.1f}"
+            label = f"{rounded(100 * decision.go_edge, 1):+.1f}"
             # Outlined in its own cell's colour, since a label is wider than a yard.
             outline = [withStroke(linewidth=2, foreground=colour)]
             centred: dict[str, Any] = {

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from models.artifacts import Artifact, ArtifactError
 from models.ratings.days import date_of, day_of, opening_day, season_of, week_of
+from models.rounding import rounded
 from models.team_names import keys_in_feed
 
 LEAGUES = ("nfl", "cfb", "nrl")
@@ -162,4 +163,4 @@ def try_ratings(ratings: DatedRatings) -> None:
 
 
 def _rounded(points: float) -> float:
-    return round(float(points), 1) + 0.0
+    return rounded(float(points), 1)

@@ -13,6 +13,7 @@ from models.ratings.dated import DatedRatings
 from models.ratings.days import date_of, opening_day
 from models.ratings.pairings import Floats, Ints
 from models.ratings.statistics import FEATURE_OF_RESPONSE
+from models.rounding import rounded
 from replay.files import Report
 from training.ratings.refresh import carried_forward, current_artifact
 from training.ratings.seasons import Season
@@ -92,7 +93,7 @@ def ranks(figures: Floats) -> Ints:
 def ranked(names: Sequence[str], games: Ints, figures: Mapping[str, Floats]) -> list[Table]:
     teams = [
         {"rank": rank, "team": names[team], "games": int(games[team])}
-        | {name: round(float(of[team]), _TELLING_DIGITS) + 0.0 for name, of in figures.items()}
+        | {name: rounded(float(of[team]), _TELLING_DIGITS) for name, of in figures.items()}
         for team, rank in enumerate(ranks(figures["rating"]).tolist())
     ]
     return sorted(teams, key=lambda team: (team["rank"], team["team"]))
