@@ -1,6 +1,20 @@
-"""Clocks, places and chances as a caption gives them."""
+"""Scores, clocks, places and chances as a caption gives them."""
+
+from engine.events import Side
+from engine.rugby.updates import AnyState, RugbyState
 
 ORDINALS = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
+
+
+def team_name(state: AnyState, side: Side) -> str:
+    return (state.home_team if side == "home" else state.away_team) or side.title()
+
+
+def score_text(state: AnyState) -> str:
+    """Football names the visitors first, and rugby league the hosts."""
+    away = f"{team_name(state, 'away')} {state.away_score}"
+    home = f"{team_name(state, 'home')} {state.home_score}"
+    return f"{home}, {away}" if isinstance(state, RugbyState) else f"{away}, {home}"
 
 
 def period_clock(period: int, clock_s: float | None, overtime: int = 1) -> str:

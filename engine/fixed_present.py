@@ -45,14 +45,14 @@ def _timed(state: GameState, fix: FootballFix) -> GameState:
 
 
 def _rescored(step: Step, points: tuple[int, int], rules: Rules) -> Step:
-    if points == _points(step.after):
+    if points == step.after.scores:
         return step
     before, after = (_scored(state, points, rules) for state in (step.before, step.after))
     if step.play and step.play.kind == "period_end":
         # The score decides whether the game ends here, or goes to overtime.
         seen = Situation(home_score=points[0], away_score=points[1])
         return through_stoppage(before, replace(step.play, after=seen), rules)
-    if _points(step.before) != _points(step.after):
+    if step.before.scores != step.after.scores:
         # The fix overrules what this play scored, so what the play was worth is unknown.
         before = after
     reopened = step.standing == "final" and after.ball.stage != "over"
@@ -140,7 +140,3 @@ def _is_ahead(fed: Step, state: GameState, fix: FootballFix) -> bool:
     if fed.standing == "final":
         return fix.status != "final"
     return (fed.after.period, -fed.after.clock_s) > (state.period, -state.clock_s)
-
-
-def _points(state: GameState) -> tuple[int, int]:
-    return state.home_score, state.away_score

@@ -33,7 +33,7 @@ def standing_step(status: GameStatus | None, last: Step | None, rules: Rules) ->
 def _scoreboard_ahead(state: GameState, status: GameStatus) -> GameState | None:
     """The scoreboard has points that no play has brought yet, so the ball's place is old too."""
     home, away = status.home_score or 0, status.away_score or 0
-    ahead = home >= state.home_score and away >= state.away_score and (home, away) != _score(state)
+    ahead = home >= state.home_score and away >= state.away_score and (home, away) != state.scores
     if not ahead or state.ball.stage == "over":
         return None
     return replace(
@@ -73,18 +73,14 @@ def _premature(final: GameState, last: Step | None, rules: Rules) -> bool:
         overtime
         and not tied
         and state.ball.stage != "over"
-        and min(_score(state)) >= max(_score(final))
+        and min(state.scores) >= max(final.scores)
     ):
         # The loser drew level after the call, and they have played on.
         return True
     if not rules.has_clock(state.period):
         # With no clock to run out there is no early call, and feeds leave failed tries out.
         return False
-    if _score(final) == _score(state):
+    if final.scores == state.scores:
         return state.ball.stage == "try" and -2 <= state.lead(state.ball.attacker) <= 0
     scored_since = state.home_score > final.home_score or state.away_score > final.away_score
-    return scored_since and last.before.ball.stage == "try" and _score(last.before) == _score(final)
-
-
-def _score(state: GameState) -> tuple[int, int]:
-    return state.home_score, state.away_score
+    return scored_since and last.before.ball.stage == "try" and last.before.scores == final.scores

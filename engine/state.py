@@ -100,6 +100,10 @@ class GameState(Struct, frozen=True, kw_only=True, gc=False):
     feed_clock_s: float = PERIOD_S
     clock_repeats: int = 0
 
+    @property
+    def scores(self) -> tuple[int, int]:
+        return self.home_score, self.away_score
+
     def lead(self, side: Side) -> int:
         margin = self.home_score - self.away_score
         return margin if side == "home" else -margin

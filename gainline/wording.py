@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from engine.captions import ORDINALS, rugby_clock
+from engine.captions import ORDINALS, rugby_clock, score_text
 from engine.captions import percent as percent
 from engine.captions import period_clock as period_clock
 from engine.captions import place as place
@@ -18,6 +18,10 @@ def team(state: AnyState, side: str | None) -> str:
     return printable(name or str(side).title())
 
 
+def score(state: AnyState) -> str:
+    return printable(score_text(state))
+
+
 def clock(update: Update) -> str:
     if update.period is None:
         return ""
@@ -25,12 +29,6 @@ def clock(update: Update) -> str:
         return rugby_clock(update.period, update.clock_s)
     overtime = update.overtime if isinstance(update, State) else None
     return period_clock(update.period, update.clock_s, overtime or 1)
-
-
-def score(state: AnyState) -> str:
-    away = f"{team(state, 'away')} {state.away_score}"
-    home = f"{team(state, 'home')} {state.home_score}"
-    return f"{home}, {away}" if isinstance(state, RugbyState) else f"{away}, {home}"
 
 
 def lead(state: AnyState, home_margin: int) -> str:

@@ -6,7 +6,7 @@ from engine.alerts import words
 from engine.alerts.causes import Cause, is_quiet, rests_on_simulation
 from engine.alerts.reading import Reading
 from engine.alerts.rules import LeagueRules
-from engine.captions import ORDINALS, percent, place
+from engine.captions import ORDINALS, percent, place, team_name
 from engine.events import Side
 from engine.rugby.updates import RugbyDecision
 from engine.updates import Decision, State
@@ -77,7 +77,7 @@ def _is_desperate(at: Reading, state: State, team: Side) -> bool:
 
 
 def _down_or_try(call: Decision, state: State, team: Side) -> str:
-    side = words.name(state, team)
+    side = team_name(state, team)
     if state.down and state.yards_to_goal:
         distance = "goal" if state.distance == state.yards_to_goal else state.distance
         down = f"{ORDINALS[state.down]} and {distance} at {place(state.yards_to_goal)}"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from engine.alerts import words
 from engine.alerts.reading import Reading
 from engine.alerts.rules import LeagueRules
-from engine.captions import percent
+from engine.captions import percent, team_name
 from engine.events import Side, opponent
 from engine.rugby.updates import RugbyGain, RugbyState
 from engine.updates import AlertKind, ExTrySet, Gain, Momentum, Severity, Update
@@ -51,7 +51,7 @@ def swing(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
     # Where a tie has taken up one side's loss, that loss is the news.
     named = team if abs(home if team == "home" else away) > size - 0.02 else opponent(team)
     change = words.change(getattr(now.before, named), getattr(now, named))
-    play = words.play(at).replace(f" by {words.name(at.state, named)}", "", 1)
+    play = words.play(at).replace(f" by {team_name(at.state, named)}", "", 1)
     return Cause(
         "swing",
         "critical" if size >= rule.critical_change else rule.severity,
@@ -76,7 +76,7 @@ def big_play(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
     if is_long and pays and rarity * share <= 100 - rule.percentile:
         remark = f", in the top {max(ceil(rarity), 1)}% from there" * bool(gain.last_percentile)
     elif abs(worth) >= rule.points_added * share:
-        remark = f", worth {abs(worth):.1f} expected points to {words.name(at.state, team)}"
+        remark = f", worth {abs(worth):.1f} expected points to {team_name(at.state, team)}"
     else:
         return None
     return Cause(
@@ -108,7 +108,7 @@ def surge(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
 def _match_surge(at: Reading, momentum: Momentum) -> tuple[Side, str]:
     team: Side = "home" if momentum.match > 0 else "away"
     lead = f"{abs(momentum.match):.0f} expected points up on recent play"
-    return team, f"momentum is with {words.name(at.state, team)}, {lead}"
+    return team, f"momentum is with {team_name(at.state, team)}, {lead}"
 
 
 def _set_surge(at: Reading, momentum: Momentum) -> tuple[Side, str]:
@@ -129,9 +129,7 @@ def game_over(at: Reading, rules: LeagueRules, share: float) -> Cause | None:
     leads = (state.home_score > state.away_score) == (team == "home")
     if not leads or state.home_score == state.away_score:
         return None
-    said = (
-        f"the game is as good as over, with {words.name(state, team)} at {percent(chance)} to win"
-    )
+    said = f"the game is as good as over, with {team_name(state, team)} at {percent(chance)} to win"
     return Cause("game_over", rule.severity, team, said, rests_on_simulation(now))
 
 
@@ -151,7 +149,7 @@ def final(at: Reading, rules: LeagueRules) -> Cause | None:
         return None
     margin = state.home_score - state.away_score
     team: Side | None = "home" if margin > 0 else "away" if margin else None
-    said = f"{words.name(state, team)} won by {abs(margin)}" if team else "it ended level"
+    said = f"{team_name(state, team)} won by {abs(margin)}" if team else "it ended level"
     return Cause("game_over", rules.game_over.severity, team, said)
 
 

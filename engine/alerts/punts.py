@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from engine.alerts import words
 from engine.alerts.reading import state_of
 from engine.alerts.rules import PuntRule
-from engine.captions import period_clock
+from engine.captions import period_clock, score_text, team_name
 from engine.timeline import Entry, Publication
 from engine.updates import Alert, ReturnRisk
 
@@ -41,14 +41,14 @@ class PuntAlerts:
 
     def _alert(self, risk: ReturnRisk, present: Entry | None) -> Alert | None:
         state = state_of(present) if present else None
-        receivers = words.name(state, risk.team) if state else risk.team.title()
+        receivers = team_name(state, risk.team) if state else risk.team.title()
         if not (danger := _danger(risk, receivers, self._rule)):
             return None
         if state and "no_plays" in state.flags:
             state = None
         timed = state if state and not risk.period else risk
         known = [words.plain(period_clock(timed.period, timed.clock_s))] if timed.period else []
-        known += [words.score(state)] if state else []
+        known += [score_text(state)] if state else []
         advice = f", and the numbers favour {_CHOICES[risk.advice]}" if risk.advice else ""
         return Alert(
             play=risk.play,

@@ -8,6 +8,7 @@ from engine.alerts import words
 from engine.alerts.causes import Cause
 from engine.alerts.memory import Said
 from engine.alerts.reading import Reading, state_of
+from engine.captions import score_text
 from engine.updates import AlertKind
 
 FINAL = "final"
@@ -28,7 +29,7 @@ def said_of(cause: Cause, at: Reading, kinds: tuple[AlertKind, ...] = ()) -> Sai
         severity=cause.severity,
         team=cause.team,
         clock=words.clock(at, at_snap=cause.kind != "decision"),
-        words=f"{words.score(state)}: {cause.words}{doubt}",
+        words=f"{score_text(state)}: {cause.words}{doubt}",
         simulated=cause.simulated or at.is_simulated,
         elapsed_s=at.entry.elapsed_s,
         position=at.position,

@@ -1,7 +1,7 @@
-"""The clock, the score and the play, as an alert's sentence gives them."""
+"""The clock and the play, as an alert's sentence gives them."""
 
 from engine.alerts.reading import Reading, state_of
-from engine.captions import percent, period_clock, rugby_clock
+from engine.captions import percent, period_clock, rugby_clock, team_name
 from engine.college_overtime import round_number
 from engine.events import Side, opponent
 from engine.rugby.updates import AnyState, RugbyState
@@ -29,24 +29,13 @@ _RUGBY_AWARDS = {
 }
 
 
-def name(state: AnyState, side: Side) -> str:
-    return (state.home_team if side == "home" else state.away_team) or side.title()
-
-
 def whose(state: AnyState, side: Side) -> str:
-    team = name(state, side)
+    team = team_name(state, side)
     return f"{team}'" if team.endswith("s") else f"{team}'s"
 
 
 def plain(padded: str) -> str:
     return " ".join(padded.split())
-
-
-def score(state: AnyState) -> str:
-    """Football names the visitors first, and rugby league the hosts."""
-    away = f"{name(state, 'away')} {state.away_score}"
-    home = f"{name(state, 'home')} {state.home_score}"
-    return f"{home}, {away}" if isinstance(state, RugbyState) else f"{away}, {home}"
 
 
 def clock(at: Reading, at_snap: bool) -> str:
@@ -82,7 +71,7 @@ def _football_play(at: Reading, state: State) -> str:
     drive: ExTrySet = at.signal(ExTrySet.signal)
     by, kind = drive.points_added_by, str(state.kind)
     points = at.home_points if by == "home" else -at.home_points
-    attackers, defenders = name(state, by), name(state, opponent(by))
+    attackers, defenders = team_name(state, by), team_name(state, opponent(by))
     is_try, kept = kind in ("extra_point", "two_point"), drive.team == by
     if points <= -TOUCHDOWN_POINTS:
         return f"a touchdown by {defenders} from {_GIVEN_AWAY.get(kind, 'a turnover')}"
@@ -109,20 +98,20 @@ def _football_play(at: Reading, state: State) -> str:
 def _snap(step: Step, state: State, by: Side, scored: bool, kept: bool) -> str:
     down = step.before.ball.down * step.before.ball.known
     if step.play and step.play.turnover and not scored and (not kept or state.phase != "scrimmage"):
-        return f"a turnover by {name(state, by)}"
+        return f"a turnover by {team_name(state, by)}"
     if not (kept or scored) and state.phase == "scrimmage":
-        return f"a {'failed fourth down' if down == 4 else 'turnover'} by {name(state, by)}"
+        return f"a {'failed fourth down' if down == 4 else 'turnover'} by {team_name(state, by)}"
     what = f"{'touchdown ' * scored}{state.kind}"
     if state.yards is not None and state.yards > 0:
         what = f"{state.yards}-yard {what}"
     elif state.yards is not None and not scored:
         what = f"{-state.yards}-yard loss" if state.yards else f"{what} for no gain"
     on_down = {3: " on third down", 4: " on fourth down"}.get(down, "")
-    return f"{_a(what)} by {name(state, by)}{on_down}"
+    return f"{_a(what)} by {team_name(state, by)}{on_down}"
 
 
 def _rugby_play(at: Reading, state: RugbyState) -> str:
-    kind, team = str(state.kind), name(state, state.team or "home")
+    kind, team = str(state.kind), team_name(state, state.team or "home")
     if kind in _RUGBY_AWARDS:
         return f"{_RUGBY_AWARDS[kind]} {team}"
     what = kind.replace("_", " ")
