@@ -8,7 +8,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from gainline.console import note
-from gainline.table_files import writing_to
+from gainline.output_paths import writing_to
 
 _DOTS_PER_INCH = 110
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from gainline.console import Problems, note, printable, progress
-from gainline.table_files import make_folder
+from gainline.output_paths import make_folder
 from models.bundle import Models, load_models
 from models.errors import UserError
 from replay.releases import Releases

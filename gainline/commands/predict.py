@@ -14,6 +14,7 @@ from engine.wire import encode
 from gainline import wording
 from gainline.console import progress
 from gainline.cores import ModelSource, in_order, models_from, processes_for
+from gainline.output_paths import check_table_path
 from gainline.play_table import signal_schema, signal_values
 from gainline.rugby import predict as rugby
 from gainline.rugby.situations import typed_fields
@@ -27,7 +28,6 @@ from gainline.situations import (
     signals_at,
     typed_situation,
 )
-from gainline.table_files import check_table_path
 from models.errors import UserError
 from replay.tables import Table, open_table
 

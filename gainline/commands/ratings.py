@@ -6,7 +6,8 @@ import msgspec
 import polars as pl
 
 from gainline.console import Problems, note, progress
-from gainline.table_files import check_table_path, write_table, writing_to
+from gainline.output_paths import check_table_path, writing_to
+from gainline.table_files import write_table
 from gainline.text_tables import print_table
 from models.errors import UserError
 from models.ratings.classic import METHODS

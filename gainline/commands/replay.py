@@ -12,9 +12,10 @@ from gainline.alert_rules import load_alert_rules
 from gainline.commands.convert import chosen_scripts
 from gainline.console import Problems, note, progress
 from gainline.cores import ModelSource, models_from
+from gainline.output_paths import check_output_path, check_table_path
 from gainline.replay_outputs import Replaying, everything, headlines, nothing, outputs, results
 from gainline.summary import IN_SAMPLE_NOTE, Summary
-from gainline.table_files import check_output_path, check_table_path, write_table
+from gainline.table_files import write_table
 from gainline.web.report import Report
 from models.artifacts import SHIPPED, load_artifact
 from models.errors import UserError

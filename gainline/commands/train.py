@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from gainline.console import Problems, note, progress
-from gainline.table_files import make_folder
+from gainline.output_paths import make_folder
 from gainline.training_input import IN_DATA_FOLDER, play_by_play, require_train_extra
 from models.artifacts import Artifact
 from models.bundle import load_models

@@ -9,8 +9,8 @@ import polars as pl
 
 from engine.wire import encode
 from gainline.console import note
+from gainline.output_paths import check_page_path
 from gainline.rugby.inputs import read_matches
-from gainline.table_files import check_output_path
 from models.bundle import load_models
 from models.errors import UserError
 from models.rugby.clubs import club
@@ -46,7 +46,7 @@ class Season(NamedTuple):
 
 
 def read_season(options: Namespace) -> Season:
-    check_page(options)
+    check_page_path(options.out)
     model, found = load_models(options.models).rugby, read_matches(options.files, options.season)
     matches = [match for match in found if match.has_tackles]
     if not matches:
@@ -63,11 +63,6 @@ def read_season(options: Namespace) -> Season:
         "trained_on": model.settings.tackles_trained_on,
     }
     return Season(matches, play_table(matches, model), about)
-
-
-def check_page(options: Namespace) -> None:
-    if options.out:
-        check_output_path(options.out, (".pdf", ".png", ".svg"))
 
 
 def deliver(

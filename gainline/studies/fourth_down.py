@@ -10,8 +10,8 @@ from engine.updates import Decision
 from engine.wire import encode
 from gainline import wording
 from gainline.console import note
+from gainline.output_paths import check_page_path
 from gainline.situations import Situation, signals_at, typed_situation
-from gainline.table_files import check_output_path
 from models.bundle import load_models
 from models.errors import UserError
 
@@ -28,8 +28,7 @@ class Chart(NamedTuple):
 
 
 def run(options: Namespace) -> None:
-    if options.out:
-        check_output_path(options.out, (".pdf", ".png", ".svg"))
+    check_page_path(options.out)
     game = typed_situation(options, down=4, distance=1, yards_to_goal=50)
     # The line to gain is never nearer a side's own goal than its 11.
     balls = [

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from gainline.console import Problems, note, progress
+from gainline.output_paths import make_folder
 from gainline.studies.output import draw
-from gainline.table_files import make_folder
 from models.errors import UserError
 from replay.releases import Releases
 from replay.results.sources import Detail, read_results

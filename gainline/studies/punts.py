@@ -5,8 +5,8 @@ from argparse import Namespace
 import polars as pl
 
 from gainline.console import Problems, progress
+from gainline.output_paths import make_folder
 from gainline.studies.output import draw, give_tables, print_titled
-from gainline.table_files import make_folder
 from gainline.training_input import require_train_extra
 
 _DIGITS = 4

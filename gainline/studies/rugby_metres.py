@@ -9,7 +9,8 @@ from msgspec.structs import asdict
 from engine.captions import rugby_clock
 from engine.rugby.scenes import tackle_scene
 from gainline.console import printable
-from gainline.rugby.report import check_page, deliver
+from gainline.output_paths import check_page_path
+from gainline.rugby.report import deliver
 from gainline.rugby.situations import situation_step, typed_situation
 from gainline.rugby.wording import place
 from gainline.text_tables import print_table
@@ -21,7 +22,7 @@ _PRINTED_X, _PRINTED_Y = range(5, FIELD_LENGTH_M, 10), range(5, FIELD_WIDTH_M, 1
 
 
 def run(options: Namespace) -> None:
-    check_page(options)
+    check_page_path(options.out)
     seen, model = typed_situation(options, x=0), load_models(options.models).rugby
     step, setup = situation_step(seen)
     scene = tackle_scene(step.after, setup)

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from gainline.console import Problems, note, progress
+from gainline.output_paths import make_folder
 from gainline.studies.output import Tables, draw, give_tables, print_titled
-from gainline.table_files import make_folder
 from gainline.training_input import play_by_play, require_train_extra
 from models.bundle import load_models
 from models.errors import UserError
