@@ -45,7 +45,7 @@ def add_ratings(parser: argparse.ArgumentParser) -> None:
 def add_rush_pass(parser: argparse.ArgumentParser) -> None:
     _add_results(parser)
     add_seasons(parser)
-    parser.add_argument("--plots", type=Path, metavar="DIR", help="draw the figures, as PNG")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="draw the figures, as PNG")
 
 
 def add_complementary(parser: argparse.ArgumentParser) -> None:

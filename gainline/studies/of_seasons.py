@@ -21,7 +21,7 @@ _DIGITS = 6
 
 
 def read_seasons(options: Namespace, detail: Detail) -> list[Season]:
-    make_folder(options.plots)
+    make_folder(options.out)
     paths, _ = Releases(note, progress=progress).resolve(options.files)
     games = read_results(
         paths, Problems(), league=options.league, seasons=options.season, detail=detail
@@ -37,7 +37,7 @@ def heading(found: Findings) -> str:
 
 
 def give(found: Findings, print_text: Callable[[Findings], None], options: Namespace) -> None:
-    draw(options, options.plots, found)
+    draw(options, found)
     if options.json:
         print(msgspec.json.encode(rounded(found, _DIGITS)).decode())
     else:

@@ -3,7 +3,6 @@
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from pathlib import Path
 
 import msgspec
 import polars as pl
@@ -15,16 +14,16 @@ from gainline.text_tables import print_table
 Tables = Mapping[str, pl.DataFrame]
 
 
-def draw(options: Namespace, folder: Path | None, *drawn_from: object) -> None:
+def draw(options: Namespace, *drawn_from: object) -> None:
     """A study's plots are the `figures` of the module named for it, which loads only if needed.
 
     It comes before any printing, so that a reader that stops early, such as `head`, loses no file.
     """
-    if folder:
+    if options.out:
         from gainline.figures import save_figures
 
         plots = import_module(f"gainline.studies.{options.study.replace('-', '_')}_plots")
-        save_figures(plots.figures(*drawn_from), folder)
+        save_figures(plots.figures(*drawn_from), options.out)
 
 
 def give_tables(

@@ -30,5 +30,5 @@ def run(options: Namespace) -> None:
             name: table.with_columns(pl.col(pl.Float64).round(_DIGITS))
             for name, table in study_tables(options.data, options.play, Problems()).items()
         }
-    draw(options, options.out, tables)
+    draw(options, tables)
     give_tables({}, tables, lambda: print_titled(tables, _TITLES), options)

@@ -58,7 +58,7 @@ def run(options: Namespace) -> None:
         "commonest_state": commonest_state(runs),
         "epa_from": "file" if has_epa else "gainline" if runs["epa"].count() else None,
     }
-    draw(options, options.out, tables, _state_text(about), compared)
+    draw(options, tables, _state_text(about), compared)
     give_tables(about, tables, lambda: _print(about, tables), options)
 
 

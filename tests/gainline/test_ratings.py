@@ -180,9 +180,7 @@ def test_plots_are_drawn_even_if_the_reader_stops_early(data, tmp_path, monkeypa
     monkeypatch.setattr("gainline.studies.rush_pass._print", lambda found: sys.exit())
     monkeypatch.setattr("gainline.studies.rush_pass_plots.figures", lambda _: [("a", Figure())])
     with pytest.raises(SystemExit):
-        main(
-            ["analyze", "rush-pass", str(data / BOX_SCORES), "--season=2023", f"--plots={tmp_path}"]
-        )
+        main(["analyze", "rush-pass", str(data / BOX_SCORES), "--season=2023", f"--out={tmp_path}"])
     assert (tmp_path / "a.png").exists()
 
 
@@ -196,7 +194,7 @@ def test_no_spread_reaches_the_engine(run):
     [(["rush-pass"], "Foresight", 4), (["complementary", "--repeats=1"], "later games", 5)],
 )
 def test_each_study_prints_tables_and_draws_plots(run, data, tmp_path, study, heading, plots):
-    printed = run("analyze", *study, data / BOX_SCORES, "--season=2023", "--plots", tmp_path)
+    printed = run("analyze", *study, data / BOX_SCORES, "--season=2023", "--out", tmp_path)
     assert printed.out.startswith("NFL 2023, 285 games")
     assert heading in printed.out
     assert len(list(tmp_path.glob("*.png"))) == plots
