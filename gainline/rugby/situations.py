@@ -30,6 +30,7 @@ from engine.rugby.state import (
 )
 from engine.rules import LATEST_RULES_SEASON
 from gainline import situations as football
+from gainline.situation_fields import given_fields
 from models.bundle import Models
 from models.errors import UserError
 from models.rugby.scenes import FIELD_LENGTH_M, HALF_S, LAST_TACKLE
@@ -97,7 +98,7 @@ def parse_situation(fields: dict[str, Any]) -> RugbySituation:
         # A final's golden point has no clock to give.
         fields = {name: fields[name] for name in fields if name != "clock"}
         fields["clock_s"] = EXTRA_PERIOD_S
-    given = football.given_fields(fields, longest_clock_min=HALF_S // 60)
+    given = given_fields(fields, longest_clock_min=HALF_S // 60)
     seen = msgspec.convert(given, RugbySituation, strict=False)
     if "clock_s" in given and seen.clock_s > period_length_s(seen.period):
         raise msgspec.ValidationError("a period of extra time has only 5 minutes")
