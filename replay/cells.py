@@ -8,6 +8,8 @@ ColumnType = type[str] | type[int] | type[float] | type[bool]
 
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _ROWS_SEARCHED_FOR_A_DECIMAL_MARK = 5000
+# Not all of NFKC, which would read a footnote's raised digit as part of the number.
+_FROM_FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(ord("!"), ord("~") + 1)}
 
 
 def typed_columns(
@@ -37,7 +39,7 @@ def _has_other_spellings(cells: pl.Series) -> bool:
 
 def _decimal_mark(numbers: pl.DataFrame, usual: str) -> str:
     """1,234 could be either, but a mark before more or fewer than three digits cannot group."""
-    sample = numbers.head(_ROWS_SEARCHED_FOR_A_DECIMAL_MARK)
+    sample = numbers.head(_ROWS_SEARCHED_FOR_A_DECIMAL_MARK).select(_half_width(pl.all()))
     commas, points = (
         sum(cells.str.contains(rf"\d[{mark}](\d{{1,2}}|\d{{4,}})\D?$").sum() for cells in sample)
         for mark in ",."
@@ -47,11 +49,16 @@ def _decimal_mark(numbers: pl.DataFrame, usual: str) -> str:
 
 def _respelt(column: pl.Expr, decimal: str) -> pl.Expr:
     grouping = rf"[{'.' if decimal == ',' else ','}\s']"
-    text = column.str.to_lowercase().replace(_TRUTHS).str.replace("\u2212", "-", literal=True)
+    text = _half_width(column).str.to_lowercase().replace(_TRUTHS)
+    text = text.str.replace("\u2212", "-", literal=True)
     text = text.str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
     grouped = text.str.contains(rf"^-?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{decimal}]\d*)?$")
     text = pl.when(grouped).then(text.str.replace_all(grouping, "")).otherwise(text)
     return text.str.replace(",", ".", literal=True)
+
+
+def _half_width(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_many(_FROM_FULL_WIDTH)
 
 
 def _narrowed(number: pl.Expr, wanted: ColumnType) -> pl.Expr:

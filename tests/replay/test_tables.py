@@ -42,6 +42,19 @@ def test_the_files_own_decimal_mark_settles_a_number(tmp_path, content, spreads)
     assert [row[1] for row in rows(tmp_path, content)] == spreads
 
 
+@pytest.mark.parametrize("cells", [("1,024", "-3.5", "TRUE"), ("1.024", "-3,5", "1")])
+def test_full_width_figures_read_as_plain_ones(tmp_path, cells):
+    row = ",".join("".join(chr(ord(letter) + 0xFEE0) for letter in cell) for cell in cells)
+    content = f"play_id,spread,home\n{row}\n".encode()
+    assert rows(tmp_path, content) == [(1024, -3.5, None, True)]
+
+
+def test_a_footnotes_digit_is_no_part_of_a_number(tmp_path):
+    problems, content = [], "play_id,spread\n1,3\N{SUPERSCRIPT ONE}\n".encode()
+    assert rows(tmp_path, content, problems.append) == [(1, None, None, None)]
+    assert problems[0].endswith("not a number")
+
+
 def test_a_row_with_a_cell_too_many_costs_only_itself(tmp_path):
     problems, content = [], b"plays, week one, draft\nplay_id,team\n1,KC,x,y\n2,NE\n"
     assert rows(tmp_path, content, problems.append) == [(2, None, "NE", None)]
