@@ -30,8 +30,8 @@ def enter_run(header: Header, event: Event, has_plays: bool) -> bool:
     """Moves `header` to the event's run if that is a new one, and says whether it did."""
     if header.run and event.mode == header.mode:
         # Live tracking has its own publisher, which must never wipe the plays.
-        joins = event.run is None or (event.mode == "live" and isinstance(event, Frame))
-        if joins or event.run == header.run:
+        is_live_frame = event.mode == "live" and isinstance(event, Frame)
+        if is_live_frame or event.run == header.run or _joins_unnamed(header, event):
             return False
     if header.run and header.mode == "live" and event.mode == "replay":
         raise RefusedError("a replay never overwrites a live game: rename it with --game-as")
@@ -46,3 +46,9 @@ def enter_run(header: Header, event: Event, has_plays: bool) -> bool:
         header.past_runs = [*header.past_runs, f"{header.mode}:{header.run}"][-_PAST_RUNS_KEPT:]
     header.mode, header.run = event.mode, run
     return True
+
+
+def _joins_unnamed(header: Header, event: Event) -> bool:
+    """A source that names no run goes on sending after another has taken its game over."""
+    was_replaced = f"{event.mode}:{event.mode}" in header.past_runs
+    return event.run is None and (not was_replaced or isinstance(event, Fix | Frame))

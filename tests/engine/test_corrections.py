@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.editable_log import MAX_PLAYS
-from engine.events import Deletion, GameStatus
+from engine.events import Deletion, Fix, GameStatus
 from replay.punt_simulator import simulate_punt
 from tests.games import KEY, PLAY_SIGNALS, Subscriber, final, play, super_bowl, timeline
 
@@ -126,6 +126,15 @@ class TestRuns:
         subscriber = Subscriber(models, self.as_run([EARLY], "a") + self.as_run([EARLY], "b"))
         assert subscriber.send(*self.as_run([LAST], "a")) == []
         assert "has ended" in subscriber.refused[0]
+
+    def test_a_source_that_was_taken_over_does_not_double_the_plays(self, models):
+        first = GAME.plays[:5]
+        second = [replace(each, id=f"other-{each.id}", run="other") for each in first]
+        subscriber = Subscriber(models, [*first, *second])
+        assert subscriber.send(*first) == []
+        assert subscriber.refused == ["run 'live' has ended: run 'other' took over this game"] * 5
+        subscriber.send(Fix(revision=9, what="score", home_score=3, away_score=0))
+        assert (subscriber.state["run"], subscriber.state["home_score"]) == ("other", 3)
 
     def test_a_replay_never_overwrites_a_live_game(self, fourth):
         assert fourth.send(*self.as_run([EARLY], "a")) == []
