@@ -29,6 +29,7 @@ _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
 # A silent connection is given up after twice this.
 _KEEPALIVE_S = 5
 _TIMEOUT_S = 5
+_PING_AFTER_S = 0.2
 _SESSION_KEPT_S = 7 * 24 * 3600
 # Mosquitto's defaults allow 20 messages in flight, queue 1,000 more and drop the rest. MQTT 5 lets
 # the client raise the first number, so that a burst waits here instead of being lost there.
@@ -100,6 +101,7 @@ class Connection(aiomqtt.Client):
         self.deliveries = Backlog(on_shed)
         self.is_subscribed = False
         self._can_retain = True
+        self._heard_s = 0.0
         self._is_closed = self._is_paused = False
         self._activity = asyncio.Event()
         self._confirmed: dict[int, str | None] = {}
@@ -129,6 +131,16 @@ class Connection(aiomqtt.Client):
         await self._activity.wait()
         self._activity.clear()
         self._raise_if_lost()
+
+    def probe(self) -> float:
+        """Pings a quiet broker, and says how long it has been since one went unanswered."""
+        now_s = time.monotonic()
+        if self._is_paused or self._disconnected.done() or now_s - self._heard_s < _PING_AFTER_S:
+            return 0
+        if pinged_s := self._client._ping_t:
+            return now_s - max(pinged_s, self._heard_s)
+        self._client._send_pingreq()
+        return 0
 
     def read_waiting(self, at_most: int) -> None:
         """paho reads one packet for each turn of the event loop, which would keep batches tiny."""
@@ -234,6 +246,7 @@ class Connection(aiomqtt.Client):
         payload = bytes(message.payload[: MAX_MESSAGE_BYTES + 1])
         received = Message(message.topic, payload, time.time())
         self.deliveries.add(Delivery(received, message.mid, message.qos))
+        self._heard_s = time.monotonic()
         self._activity.set()
 
     def _on_publish(

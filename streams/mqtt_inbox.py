@@ -33,14 +33,9 @@ class MqttInbox:
         self._backoff = Backoff(repr(broker))
         self._connection: Connection | None = None
         self._is_announced = False
-        self._away_since_s: float | None = time.monotonic()
+        self._away_since_s: float | None = None
         self._unacknowledged: list[Delivery] = []
         self._refusals: OrderedDict[str, str] = OrderedDict()
-
-    @property
-    def away_s(self) -> float:
-        """How long it has been without the broker."""
-        return 0 if self._away_since_s is None else time.monotonic() - self._away_since_s
 
     @property
     def trouble(self) -> str | None:
@@ -52,11 +47,19 @@ class MqttInbox:
     def waiting(self) -> int:
         return len(self._connection.deliveries) if self._connection else 0
 
+    def probe(self) -> float:
+        """How long the broker has been silent or lost. A first connection may take its time."""
+        if self._connection:
+            return self._connection.probe()
+        return 0 if self._away_since_s is None else time.monotonic() - self._away_since_s
+
     async def receive(self) -> Sequence[Message]:
         while True:
             try:
                 connection = self._connection or await self._connect()
-                if connection.is_subscribed and not self._is_announced:
+                # A delivery shows it too, and the broker's answer may be behind thousands.
+                is_subscribed = connection.is_subscribed or bool(connection.deliveries)
+                if is_subscribed and not self._is_announced:
                     self._is_announced = True
                     self._backoff.succeeded()
                     self._on_subscribed()

@@ -34,7 +34,8 @@ class Seat(Struct, gc=False):
     # None until the store has the game.
     facts: int | None
     minute_began_s: float = -math.inf
-    live_messages: int = 0
+    live_events: int = 0
+    live_frames: int = 0
     last_order: float = -math.inf
 
     def work_for(self, event: Event) -> int:
@@ -47,13 +48,19 @@ class Seat(Struct, gc=False):
         reaches_all = isinstance(event, GameInfo | Fix)
         return 1 + (self.facts or 0) // (1 if reaches_all else _PLAYS_CARRIED_FOR_ONE)
 
-    def count_live_message(self) -> None:
+    def count_live(self, event: Event) -> None:
+        """Frames count apart, so that a runaway tracker costs the game no play."""
         if self.heard_s - self.minute_began_s >= 60:
-            self.minute_began_s, self.live_messages = self.heard_s, 0
-        self.live_messages += 1
-        if self.live_messages > MAX_LIVE_MESSAGES_A_MINUTE:
+            self.minute_began_s, self.live_events, self.live_frames = self.heard_s, 0, 0
+        if isinstance(event, Frame):
+            self.live_frames += 1
+            count, kind = self.live_frames, "frames"
+        else:
+            self.live_events += 1
+            count, kind = self.live_events, "events"
+        if count > MAX_LIVE_MESSAGES_A_MINUTE:
             raise RefusedError(
-                f"the game is over the limit of {MAX_LIVE_MESSAGES_A_MINUTE} live messages a minute"
+                f"the game is over the limit of {MAX_LIVE_MESSAGES_A_MINUTE} live {kind} a minute"
             )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 from engine.alerts.rules import AlertRules
 from models.bundle import Models
 from streams.bus import OustedError
-from streams.lease import GRACE_S, Lease
+from streams.lease import GRACE_S, LEASE_S, Lease
 from streams.metrics import Metrics
 from streams.mqtt_client import Broker
 from streams.mqtt_inbox import MqttInbox
@@ -21,8 +21,8 @@ from streams.worker import Worker
 
 log = logging.getLogger(__name__)
 
-# Longer than a broker takes to restart.
-_CUT_OFF_AFTER_S = 3
+# As long as a dead worker's standby waits.
+_CUT_OFF_AFTER_S = LEASE_S + GRACE_S
 
 
 class Settings(NamedTuple):
@@ -99,7 +99,7 @@ class ServedWorker:
         self.metrics.leases.inc()
         try:
             await first_to_fail(
-                lease.keep(lambda: inbox.away_s > _CUT_OFF_AFTER_S),
+                lease.keep(lambda: inbox.probe() > _CUT_OFF_AFTER_S),
                 worker.run(RecordedInbox(inbox, self._recorder) if self._recorder else inbox),
             )
         finally:

@@ -124,7 +124,7 @@ class Worker:
                 key, event = decode(message.topic, message.payload)
                 seat = self.roster.hear(key, now_s) or await self._recover(key)
                 if event.mode == "live":
-                    seat.count_live_message()
+                    seat.count_live(event)
             except RefusedError as error:
                 dead.append(self._refuse(message, str(error)))
                 continue

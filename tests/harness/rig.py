@@ -93,13 +93,19 @@ class Rig:
         return {update["signal"]: update for update in map(json.loads, values)}
 
     async def check_seq(self, game):
-        """Guarantee 3. A subscriber misses what is published while it is cut off, but no more."""
+        """Guarantee 3. A subscriber misses what is published while it is cut off."""
         heard, stream = list(self.heard.get(game, ())), await self.stream(game)
         assert [update["seq"] for update in stream] == list(range(1, len(stream) + 1)), game
         seqs = [update["seq"] for update in heard]
         assert seqs, f"nothing of {game} was published"
         assert seqs == sorted(set(seqs)), f"a channel of {game} repeated a seq"
         assert heard == [stream[seq - 1] for seq in seqs], f"{game} was stored as it was not told"
+
+    async def check_all_was_heard(self, game):
+        async def is_all():
+            return self.heard[game] == await self.stream(game)
+
+        await until(is_all, f"the channels carry all of {game}")
 
     async def check_gateway(self, game):
         async def agrees():

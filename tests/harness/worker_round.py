@@ -127,7 +127,7 @@ async def stall_worker_from_broker(turn, active, standby):
     """For good: it holds the lease, and must see that it is of no use."""
     await turn.play_on()
     active.mqtt.stall()
-    await turn.caught_up()
+    await turn.failover()
     active.mqtt.resume()
 
 
@@ -187,6 +187,8 @@ async def worker_round(folder, source, games, faults, seed, lossy):
             stream = without(await rig.stream(game), "times")
             assert stream == [update for update in expected if update["game"] == game], game
             await rig.check_seq(game)
+            if restart_redis not in faults:
+                await rig.check_all_was_heard(game)
             await rig.check_gateway(game)
         assert not await rig.client.exists("gainline:{dead}:letters")
     return results

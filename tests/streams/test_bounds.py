@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from engine import editable_log
 from engine.wire import GameKey, encode
+from replay.punt_simulator import simulate_punt
 from streams import backlog, committer, redis_store, roster
 from streams.bus import Message
 from streams.mqtt_client import Broker, Connection
+from streams.mqtt_inbox import MqttInbox
 from streams.redis_store import DEAD_LETTERS_KEY
 from streams.roster import DAY_S, Limits
 from streams.worker import Worker
@@ -101,8 +103,33 @@ async def test_a_runaway_publisher_is_refused_past_the_rate(store, game, models,
     monkeypatch.setattr(roster, "MAX_LIVE_MESSAGES_A_MINUTE", len(EVENTS))
     flood = messages(BEGUN[:1] * (len(EVENTS) + 3), GameKey("nfl", "other"))
     await Worker(models, store).process(flood + messages(EVENTS))
-    assert reasons(game) == ["the game is over the limit of 21 live messages a minute"] * 3
+    assert reasons(game) == ["the game is over the limit of 21 live events a minute"] * 3
     assert game.latest()["state"]["status"] == "final"
+
+
+async def test_a_runaway_tracker_costs_its_game_no_play(store, game, models, monkeypatch):
+    monkeypatch.setattr(roster, "MAX_LIVE_MESSAGES_A_MINUTE", len(EVENTS))
+    frames = simulate_punt("p", "home", 70, seed=1)[:1] * (len(EVENTS) + 2)
+    await Worker(models, store).process(messages([*frames, *EVENTS]))
+    assert reasons(game) == ["the game is over the limit of 21 live frames a minute"] * 2
+    assert game.is_final()
+
+
+async def test_a_worker_is_ready_at_once_with_more_waiting_than_it_reads(mosquitto, monkeypatch):
+    monkeypatch.setattr(backlog, "BACKLOG_BYTES", 10_000)
+    broker, ready = Broker.from_url(mosquitto.url), asyncio.Event()
+    inbox, sender = MqttInbox(broker, "worker", ready.set), Connection(broker)
+    receiving = asyncio.create_task(inbox.receive())
+    await ready.wait()
+    receiving.cancel()
+    await asyncio.gather(inbox.close(), sender.open("unused"))
+    waiting = {sender.send("gainline/feed/nfl/g", b"x" * 1000, qos=1) for _ in range(500)}
+    while waiting := waiting - sender.take_confirmed().keys():
+        await sender.activity()
+    ready.clear()
+    assert 0 < len(await inbox.receive()) < 500
+    assert (ready.is_set(), inbox.trouble) == (True, None)
+    await asyncio.gather(inbox.close(), sender.close())
 
 
 async def test_heavy_batches_are_cut_and_junk_among_them_changes_nothing(

@@ -14,12 +14,14 @@ from streams.committer import Unfenced
 from streams.doctor.store import check_store
 from streams.lease import LEASES_KEY, Lease
 from streams.mqtt_client import Broker
+from streams.mqtt_inbox import MqttInbox
 from streams.mqtt_publisher import MqttPublisher
 from streams.redis_store import DEAD_LETTERS_KEY, RedisStore
 from streams.scope import EVERY_GAME, Scope
-from streams.tasks import cancellable
+from streams.tasks import cancellable, in_background
 from streams.worker import Worker
 from tests.games import KEY, Subscriber, super_bowl, without
+from tests.harness.link import Link
 from tests.served import StoredGame, cluster_is_up, eventually, in_process_worker, messages
 
 EVENTS = super_bowl().events()[:40]
@@ -106,6 +108,26 @@ async def test_a_cancellation_that_a_library_swallows_still_stops_the_task():
     task.cancel()
     await asyncio.wait([task])
     assert task.cancelled()
+
+
+async def test_a_silent_broker_is_noticed_before_the_connection_is_given_up(mosquitto):
+    async with Link(mosquitto) as link:
+        ready = asyncio.Event()
+        inbox = MqttInbox(Broker.from_url(link.url), None, ready.set)
+        assert inbox.probe() == 0
+
+        async def until(condition):
+            while not condition(inbox.probe()):
+                await asyncio.sleep(0.02)
+
+        async with in_background(inbox.receive()), asyncio.timeout(30):
+            await ready.wait()
+            link.stall()
+            await until(lambda silent_s: silent_s > 0.1)
+            assert inbox.trouble is None
+            link.resume()
+            await until(lambda silent_s: silent_s == 0)
+        await inbox.close()
 
 
 async def test_split_workers_on_a_cluster_lose_nothing_when_a_node_crashes(
