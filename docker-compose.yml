@@ -1,5 +1,6 @@
 # The broker, Redis, a worker with its standby, the gateway, and a feed that plays the sample games.
 # There is no default password: run deploy/new-secrets once, which writes them to .env.
+# None goes on a command line, where `ps` on the host would show it.
 x-locked: &locked
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -43,12 +44,15 @@ services:
     user: mosquitto
     environment:
       PASSWORD: ${MQTT_PASSWORD:?run deploy/new-secrets}
+      # Where mosquitto_pub looks for its options.
+      XDG_CONFIG_HOME: /tmp
     command:
       - sh
       - -ec
       - |
         umask 077
         echo "gainline:$$PASSWORD" > /tmp/passwords
+        echo "-P $$PASSWORD" > /tmp/mosquitto_pub
         mosquitto_passwd -U /tmp/passwords
         exec mosquitto -c /mosquitto/config/mosquitto.conf
     volumes:
@@ -58,7 +62,7 @@ services:
     ports: ["127.0.0.1:1883:1883"]
     healthcheck:
       <<: *probe
-      test: mosquitto_pub -h 127.0.0.1 -p 1883 -u gainline -P "$$PASSWORD" -q 1 -t health -n
+      test: mosquitto_pub -h 127.0.0.1 -p 1883 -u gainline -q 1 -t health -n
 
   redis:
     <<: *locked
@@ -69,9 +73,11 @@ services:
     command:
       - sh
       - -ec
-      - >
-        exec redis-server /etc/redis/gainline.conf --bind 0.0.0.0 --port 6379 --dir /data
-        --requirepass "$$REDISCLI_AUTH"
+      - |
+        umask 077
+        echo "requirepass \"$$REDISCLI_AUTH\"" > /tmp/password.conf
+        exec redis-server /etc/redis/gainline.conf --include /tmp/password.conf \
+          --bind 0.0.0.0 --port 6379 --dir /data
     volumes:
       - ./streams/config/redis.conf:/etc/redis/gainline.conf:ro
       - redis:/data
@@ -95,9 +101,7 @@ services:
 
   samples:
     <<: *gainline
-    # Through a shell, which keeps the password out of `docker ps`.
-    entrypoint: [sh, -ec]
-    command: ['exec gainline replay samples --speed=${SPEED:-30} --mqtt="$$GAINLINE_MQTT"']
+    command: [replay, samples, "--speed=${SPEED:-30}", --mqtt]
     restart: "no"
     healthcheck:
       disable: true

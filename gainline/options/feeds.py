@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from gainline.options.shared import add_alerts, add_models, add_no_spread, add_record, add_server
+from gainline.options.shared import (
+    add_alerts,
+    add_models,
+    add_no_spread,
+    add_optional_server,
+    add_record,
+    add_server,
+)
 from gainline.options.site import add_own_site
 
 
@@ -12,8 +19,8 @@ def add_watch(watch: argparse.ArgumentParser) -> None:
     _add_games(watch)
     _add_espn(watch)
     _add_round(watch, season=True)
-    watch.add_argument("--mqtt", metavar="URL", help="with --redis, use these servers")
-    watch.add_argument("--redis", metavar="URL")
+    add_optional_server(watch, "mqtt", "with --redis, use this broker")
+    add_optional_server(watch, "redis", "with --mqtt, use this Redis")
     add_models(watch)
     add_alerts(watch)
     add_no_spread(watch)

@@ -4,7 +4,13 @@ import argparse
 import os
 from pathlib import Path
 
-from gainline.options.shared import add_alerts, add_models, add_no_spread, parse_speed
+from gainline.options.shared import (
+    add_alerts,
+    add_models,
+    add_no_spread,
+    add_optional_server,
+    parse_speed,
+)
 
 
 def add_replay(replay: argparse.ArgumentParser) -> None:
@@ -15,7 +21,7 @@ def add_replay(replay: argparse.ArgumentParser) -> None:
         default=argparse.SUPPRESS,
         help="times real time, or max (1 with --mqtt, else max)",
     )
-    replay.add_argument("--mqtt", metavar="URL", help="publish the events to this broker")
+    add_optional_server(replay, "mqtt", "publish the events to this broker")
     replay.add_argument("--json", action="store_true", help="print every update, one a line")
     replay.add_argument("--out", type=Path, metavar="FILE", help="write .parquet or .csv")
     replay.add_argument("--report", type=Path, metavar="FILE", help="write the dashboard as .html")

@@ -5,14 +5,28 @@ import math
 import os
 from pathlib import Path
 
+_LOCAL_URLS = {"mqtt": "mqtt://127.0.0.1:1883", "redis": "redis://127.0.0.1:6379"}
+
 
 def add_server(parser: argparse.ArgumentParser, name: str) -> None:
+    summary = f"$GAINLINE_{name.upper()}, else {_LOCAL_URLS[name]}"
+    parser.add_argument(f"--{name}", metavar="URL", default=_default_url(name), help=summary)
+
+
+def add_optional_server(parser: argparse.ArgumentParser, name: str, summary: str) -> None:
+    """With no URL after it, the variable gives one, which keeps its password out of `ps`."""
     variable = f"GAINLINE_{name.upper()}"
-    fallback = f"{name}://127.0.0.1:{1883 if name == 'mqtt' else 6379}"
-    default = os.environ.get(variable, fallback)
     parser.add_argument(
-        f"--{name}", metavar="URL", default=default, help=f"${variable}, else {fallback}"
+        f"--{name}",
+        metavar="URL",
+        nargs="?",
+        const=_default_url(name),
+        help=f"{summary} (with no URL, ${variable})",
     )
+
+
+def _default_url(name: str) -> str:
+    return os.environ.get(f"GAINLINE_{name.upper()}", _LOCAL_URLS[name])
 
 
 def add_record(parser: argparse.ArgumentParser) -> None:

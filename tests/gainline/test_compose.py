@@ -60,6 +60,14 @@ def test_ports_are_on_loopback_and_nothing_runs_as_root(services):
     assert {service["user"] for service in services.values()} == {"gainline", "mosquitto", "redis"}
 
 
+def test_no_secret_goes_on_a_command_line(services):
+    for service in services.values():
+        commands = [*service["command"], *service["healthcheck"].get("test", [])]
+        for line in "\n".join(commands).splitlines():
+            # The shell's own echo starts no process.
+            assert line.startswith("echo ") or not re.search(r"\$|[0-9a-f]{48}", line), line
+
+
 class Natively:
     """The containers' paths go under one folder, and their addresses on loopback."""
 
@@ -85,7 +93,7 @@ class Natively:
 
     def start(self, name):
         service = self._services[name]
-        entrypoint = service.get("entrypoint", ["gainline"] if "build" in service else [])
+        entrypoint = ["gainline"] if "build" in service else []
         return self._process(name, [*entrypoint, *service["command"]])
 
     def is_healthy(self, name):
