@@ -17,7 +17,6 @@ from gainline.web.server import Site
 from gainline.web.stations import embedded_gateway, served_gateway
 from models.bundle import Models
 from streams.bus import Publisher, StoreError
-from streams.embedded import EmbeddedStore
 from streams.mqtt_client import Broker
 from streams.mqtt_inbox import MqttInbox
 from streams.mqtt_publisher import MqttPublisher, worker_is_listening
@@ -36,49 +35,45 @@ class Urls(NamedTuple):
 class Show:
     """Games published through `publisher` appear in the view."""
 
-    def __init__(
-        self, publisher: Publisher, store: EmbeddedStore | RedisStore, gateway: Gateway
-    ) -> None:
+    def __init__(self, publisher: Publisher, gateway: Gateway) -> None:
         self.publisher, self.gateway = publisher, gateway
-        self._store, self._view = store, LiveView()
-        self._games: set[GameKey] = set()
+        self._view, self._reading = LiveView(), asyncio.Lock()
+        self._bookmarks: dict[GameKey, bytes | None] = {}
         self.subscribed = asyncio.Event()
 
     async def add(self, key: GameKey) -> None:
         """Starts from the game's present, which a store that already has it will not repeat."""
-        if key not in self._games:
-            self._games.add(key)
-            await self._catch_up(key)
+        if key not in self._bookmarks:
+            await Backoff("the store").until_done(lambda: self._read([key]), (StoreError,))
 
     async def finish(self) -> None:
-        """Takes in whatever the subscription has yet to deliver."""
+        """Takes in whatever the subscription has yet to name."""
         await asyncio.sleep(0.2)
-        for key in self._games:
-            await self._catch_up(key)
+        await Backoff("the store").until_done(lambda: self._read([*self._bookmarks]), (StoreError,))
 
     async def draw(self) -> None:
         with Live(self._view, refresh_per_second=8) if sys.stdout.isatty() else nullcontext():
             await Backoff("the store").until_done(self._listen, (StoreError,))
 
     async def _listen(self) -> None:
-        async with self._store.subscribe() as updates:
+        async with self.gateway.outlet.changes() as changed:
             self.subscribed.set()
-            for key in list(self._games):
-                await self._catch_up(key)
-            async for payload in updates:
-                self._take(payload)
+            await self._read([*self._bookmarks])
+            async for key in changed:
+                if key in self._bookmarks:
+                    await self._read([key])
 
-    async def _catch_up(self, key: GameKey) -> None:
-        latest = await Backoff("the store").until_done(
-            lambda: self._store.latest(key), (StoreError,)
-        )
-        for payload in latest:
-            self._take(payload)
-
-    def _take(self, payload: bytes) -> None:
-        line = self._view.take(payload, only=self._games)
-        if line and not sys.stdout.isatty():
-            print(line, flush=True)
+    async def _read(self, keys: list[GameKey]) -> None:
+        async with self._reading:
+            readings = await self.gateway.outlet.read({k: self._bookmarks.get(k) for k in keys})
+            for key, (updates, bookmark, from_start) in readings.items():
+                lines = [self._view.take(update) for update in updates]
+                # What the store held before is history, unless it was seen to hold nothing.
+                if from_start and self._bookmarks.get(key, b"") is not None:
+                    lines = [self._view.present_line(key)]
+                self._bookmarks[key] = bookmark
+                if any(lines) and not sys.stdout.isatty():
+                    print(*filter(None, lines), sep="\n", flush=True)
 
 
 @asynccontextmanager
@@ -89,13 +84,15 @@ async def live_show(
     rules: AlertRules,
     site: Site,
     recorder: Recorder | None = None,
+    *,
+    notes: str | None = None,
 ) -> AsyncIterator[Show]:
     """Embedded, if `bus` is a journal. On servers, a worker that is already listening is used."""
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         if isinstance(bus, Path):
-            gateway, inbox, journal = await enter(embedded_gateway(bus, models, rules, recorder))
-            show = Show(inbox, journal, gateway)
+            gateway, inbox, _ = await enter(embedded_gateway(bus, models, rules, recorder))
+            show = Show(inbox, gateway)
         else:
             broker, store = Broker.from_url(bus.mqtt), RedisStore(bus.redis)
             stack.push_async_callback(store.close)
@@ -104,7 +101,7 @@ async def live_show(
                 worker, ready = Worker(models, store, alert_rules=rules), asyncio.Event()
                 await enter(in_background(_work(broker, worker, ready)))
                 await ready.wait()
-            show = Show(await enter(MqttPublisher(broker, run)), store, gateway)
+            show = Show(await enter(MqttPublisher(broker, run, notes=notes)), gateway)
         await enter(site.serving(gateway))
         await gateway.ready.wait()
         print(site.notice(), flush=True)

@@ -1,6 +1,5 @@
 """Games as they stand now, drawn in the terminal from their updates alone."""
 
-from collections.abc import Container
 from dataclasses import dataclass, field
 from operator import itemgetter
 
@@ -52,13 +51,11 @@ class LiveView:
     def __init__(self) -> None:
         self._boards: dict[GameKey, _Board] = {}
 
-    def take(self, payload: bytes, only: Container[GameKey] | None = None) -> str | None:
+    def take(self, payload: bytes) -> str | None:
         """Returns a line for plain output, if the update deserves one."""
         is_rugby = msgspec.json.decode(payload, type=_League).league == "nrl"
         update = (_rugby if is_rugby else _football).decode(payload)
         key = GameKey(update.league, update.game)
-        if only is not None and key not in only:
-            return None
         board = self._boards.get(key)
         if board is None or board.run != update.run:
             board = self._boards[key] = _Board(run=update.run)
@@ -80,6 +77,10 @@ class LiveView:
         punt = f"  | {_punt_text(board.punt)}" if board.punt and board.punt_is_new else ""
         board.punt_is_new = False
         return wording.play_line(state, update) + punt
+
+    def present_line(self, key: GameKey) -> str | None:
+        brief = _brief(self._boards.get(key, _Board()))
+        return brief[1].plain if brief else None
 
     def __rich__(self) -> RenderableType:
         boards = [board for _, board in sorted(self._boards.copy().items())]

@@ -9,6 +9,7 @@ from gainline.web.stations import desk_path
 from models.errors import UserError
 from replay.releases import cache_folder
 from streams.embedded import journal_lock
+from streams.own_plays import notes_path
 
 # Longer than any break in one day's games, and shorter than the gap to the next day's.
 _RESUMES_WITHIN_S = 8 * 3600
@@ -21,7 +22,7 @@ def watch_journal(options: Namespace) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         for old in folder.glob("*.jsonl"):
             if time.time() - old.stat().st_mtime > _RESUMES_WITHIN_S and not _is_open(old):
-                for path in (old, desk_path(old)):
+                for path in (old, desk_path(old), notes_path(old)):
                     path.unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"cannot use {folder} ({error.strerror}): name a --journal") from error

@@ -12,7 +12,6 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Raw, Struct
 
-from engine.updates import SIGNALS
 from engine.wire import GameKey
 from models.errors import UserError
 from streams.bus import (
@@ -121,10 +120,6 @@ class EmbeddedStore:
     async def load(self, key: GameKey) -> StoredGame | None:
         game = self.games.get(key)
         return StoredGame(STORE_FORMAT, game.header, list(game.facts.values())) if game else None
-
-    async def latest(self, key: GameKey) -> list[bytes]:
-        latest = self.games.get(key, EmbeddedGame()).latest
-        return [latest[signal] for signal in SIGNALS if signal in latest]
 
     async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
         if commit.id == self._last_commit_id:

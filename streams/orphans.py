@@ -1,31 +1,24 @@
 """Deletes the plays that a vendor removed while its bridge was down.
 
-A bridge notes the ids of its plays at the broker, ahead of the plays themselves. After a restart,
-those that the vendor no longer shows are orphans. Other publishers' plays are never touched.
+After a restart, those of its own plays that the vendor no longer shows are orphans. Other
+publishers' plays are never touched.
 """
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
-import msgspec
 from msgspec import Struct
 
 from engine.events import Deletion, FeedEvent, GameInfo, GameStatus, LogRow
 from engine.wire import GameKey
 from streams.differ import MANY_PLAYS
 from streams.documents import Send
-from streams.mqtt_publisher import NOTE_PREFIX, MqttPublisher
+from streams.own_plays import OwnPlays
 
 # A bridge sends its whole game again about once a minute. The first response after a restart may
 # be a short one, so orphans wait for that; many of them, for longer.
 _RESENDS_TO_DELETE_MANY = 3
 _FORGOTTEN_AFTER_S = 24 * 3600
-
-
-class _Note(Struct):
-    format: int
-    plays: frozenset[str]
 
 
 class _Game(Struct):
@@ -35,30 +28,22 @@ class _Game(Struct):
     sent_s: float = 0
 
 
-def notes_of(source: str, league: str) -> str:
-    return f"{NOTE_PREFIX}{source}/{league}/+"
-
-
-def deleting_orphans(send: Send, publisher: MqttPublisher, source: str) -> Send:
-    """`publisher` must have been opened with `notes_of` this source."""
+def deleting_orphans(send: Send, own_plays: OwnPlays) -> Send:
     games: dict[GameKey, _Game] = {}
 
     async def send_with_deletions(key: GameKey, events: Sequence[FeedEvent]) -> None:
-        now_s, topic = time.monotonic(), f"{NOTE_PREFIX}{source}/{key.league}/{key.game}"
+        now_s = time.monotonic()
         if key not in games:
             for old in [k for k, each in games.items() if now_s - each.sent_s > _FORGOTTEN_AFTER_S]:
                 del games[old]
         game = games.setdefault(key, _Game())
-        with suppress(KeyError, msgspec.DecodeError):
-            game.inherited |= msgspec.json.decode(publisher.notes.pop(topic), type=_Note).plays
+        game.inherited |= own_plays.inherit(key)
         ids = {event.id for event in events if isinstance(event, LogRow | Deletion)}
         is_resend = bool(ids) and ids == game.sent and any(type(e) is GameInfo for e in events)
         is_news = not ids <= game.sent
         game.sent, game.resends, game.sent_s = game.sent | ids, game.resends + is_resend, now_s
         if is_news or is_resend:
-            await publisher.publish(
-                topic, msgspec.json.encode(_Note(1, game.inherited | game.sent))
-            )
+            await own_plays.note(key, game.inherited | game.sent)
         await send(key, [*_deletions(game, events), *events] if is_resend else events)
 
     return send_with_deletions

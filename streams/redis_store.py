@@ -2,15 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from redis.asyncio import RedisCluster
 
-from engine.updates import SIGNALS
 from engine.wire import GameKey, RefusedError, encode
 from streams.bus import (
     DEAD_LETTERS_KEPT,
@@ -23,7 +21,7 @@ from streams.bus import (
     StoredGame,
     StoreError,
 )
-from streams.redis_client import TIMEOUT_S, as_store_error, connect
+from streams.redis_client import as_store_error, connect
 
 DEAD_LETTERS_KEY = "gainline:{dead}:letters"
 # A game has about 2,000.
@@ -89,9 +87,6 @@ class RedisStore:
             raise RefusedError(f"{prefix}:header has no format")
         return StoredGame(int(store_format), header, facts) if header else None
 
-    async def latest(self, key: GameKey) -> list[bytes]:
-        return list(filter(None, await self.call("hmget", f"{game_prefix(key)}:latest", SIGNALS)))
-
     async def commit(self, commit: Commit) -> Mapping[GameKey, int | None]:
         if not isinstance(await self.client(), RedisCluster):
             return await self._commit(commit, commit.games, commit.dead_letters)
@@ -111,23 +106,6 @@ class RedisStore:
             for key, heartbeat in heartbeats.items():
                 writes.set(f"{game_prefix(key)}:heartbeat", encode(heartbeat), ex=_HEARTBEAT_KEPT_S)
             await writes.execute()
-
-    @asynccontextmanager
-    async def subscribe(self) -> AsyncIterator[AsyncIterator[bytes]]:
-        """Every update from now on."""
-        async with (await self.client()).pubsub() as subscription:
-            with as_store_error():
-                await subscription.psubscribe("gainline:*")
-                await subscription.get_message(timeout=TIMEOUT_S)
-
-            async def updates() -> AsyncIterator[bytes]:
-                while True:
-                    with as_store_error():
-                        message = await subscription.get_message(timeout=1)
-                    if message and message["type"] == "pmessage":
-                        yield message["data"]
-
-            yield updates()
 
     async def _commit(
         self, commit: Commit, games: Sequence[GameCommit], letters: Sequence[DeadLetter]

@@ -9,6 +9,7 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 
 import redis
+import redis.asyncio
 
 from engine.wire import encode, topic_for
 from streams.bus import Message
@@ -71,6 +72,15 @@ async def in_process_worker(mqtt_url, redis_url, models, only=()):
     finally:
         task.cancel()
         await asyncio.wait([task])
+
+
+@asynccontextmanager
+async def channels(redis_url):
+    """Every update from now on, as a user's subscriber hears it."""
+    async with redis.asyncio.from_url(redis_url) as client, client.pubsub() as subscription:
+        await subscription.psubscribe("gainline:*")
+        await subscription.get_message(timeout=30)
+        yield (message["data"] async for message in subscription.listen())
 
 
 def messages(events, key=KEY):

@@ -10,7 +10,8 @@ from gainline.loop import run_loop
 from streams.heartbeats import heartbeats
 from streams.mqtt_client import Broker
 from streams.mqtt_publisher import MqttPublisher
-from streams.orphans import deleting_orphans, notes_of
+from streams.orphans import deleting_orphans
+from streams.own_plays import NotedAtBroker, notes_of
 from streams.recorder import recording
 from streams.sender import sender
 from streams.sportradar.bridge import SportradarSettings, follow_sportradar
@@ -35,5 +36,5 @@ async def _feed(options: Namespace) -> None:
             MqttPublisher(broker, run, log_refusals=True, notes=notes) as publisher,
             heartbeats(publisher) as vouch,
         ):
-            send = deleting_orphans(sender(publisher, recorder), publisher, options.source)
-            await follow(send, vouch=vouch)
+            own_plays = NotedAtBroker(publisher, options.source)
+            await follow(deleting_orphans(sender(publisher, recorder), own_plays), vouch=vouch)

@@ -15,6 +15,9 @@ from gainline.web.server import Site
 from models.bundle import load_models
 from models.errors import UserError
 from streams.heartbeats import heartbeats
+from streams.mqtt_publisher import MqttPublisher
+from streams.orphans import deleting_orphans
+from streams.own_plays import NotedAtBroker, NotedInFile, OwnPlays, notes_of
 from streams.recorder import recording
 from streams.sender import sender
 
@@ -39,13 +42,21 @@ async def _watch(options: Namespace) -> None:
     )
     with closing(Site(options)) as site, recording(options.record) as recorder:
         bus = urls or options.journal or watch_journal(options)
+        source = "nrl" if options.league == "nrl" else "espn"
+        notes = notes_of(source, options.league)
         async with (
-            live_show(bus, models, "", alert_rules, site, recorder) as show,
+            live_show(bus, models, "", alert_rules, site, recorder, notes=notes) as show,
             heartbeats(show.publisher) as vouch,
         ):
             if not options.no_browser:
                 site.open_in_browser()
-            publish = sender(show.publisher, recorder)
+            own_plays: OwnPlays
+            if isinstance(bus, Urls):
+                assert isinstance(show.publisher, MqttPublisher)
+                own_plays = NotedAtBroker(show.publisher, source)
+            else:
+                own_plays = NotedInFile(bus)
+            publish = deleting_orphans(sender(show.publisher, recorder), own_plays)
 
             async def send(key: GameKey, events: Sequence[FeedEvent]) -> None:
                 await show.add(key)

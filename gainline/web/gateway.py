@@ -28,7 +28,7 @@ Enter = Callable[[str, bytes, str], Awaitable[None]]
 class Gateway:
     def __init__(self, outlet: Outlet, rules: AlertRules, enter: Enter | None) -> None:
         self.enter = enter
-        self.desk = Desk(outlet)
+        self.outlet, self.desk = outlet, Desk(outlet)
         self.pages = PageFeed(self._describe)
         self.boards = Boards(outlet, rules, self.pages.ring)
         self.ready = asyncio.Event()

@@ -1,10 +1,12 @@
 """`watch` and `feed` as users run them, with a local server standing in for ESPN."""
 
 import asyncio
+import json
+from datetime import datetime
 
 import pytest
 
-from tests.espn_server import espn_server
+from tests.espn_server import espn_server, sample_summary
 from tests.games import without
 from tests.served import StoredGame, gainline, json_lines, worker
 
@@ -42,6 +44,29 @@ async def test_watch_uses_named_servers_and_shows_a_game_that_they_already_hold(
     with worker(mosquitto, redis_server):
         assert final_lines((await against_espn(*watch)).stdout)
     assert [update["seq"] for update in game.stream()] == list(range(1, game.length() + 1))
+
+
+@pytest.mark.parametrize("served", [False, True])
+async def test_watch_deletes_what_the_vendor_removed_while_it_was_down(
+    served, request, tmp_path, monkeypatch
+):
+    bus = ["--journal", tmp_path / "journal"]
+    if served:
+        bus = ["--mqtt", "--redis"]
+        monkeypatch.setenv("GAINLINE_MQTT", request.getfixturevalue("mosquitto").url)
+        monkeypatch.setenv("GAINLINE_REDIS", request.getfixturevalue("redis_server").url)
+    whole = sample_summary(starts_at=datetime(2017, 2, 5))
+    haunted = json.loads(json.dumps(whole))
+    plays = haunted["drives"]["previous"][0]["plays"]
+    plays.insert(2, plays[1] | {"id": "ghost", "text": "Entered by mistake."})
+    del plays[10:], whole["drives"]["previous"][0]["plays"][9:]
+    for summary in (haunted, whole):
+        async with espn_server([[summary]]) as espn:
+            local = ("--base-url", espn.base_url, "--poll-s", 0.001, "--record", tmp_path / "day")
+            await asyncio.to_thread(gainline, "watch", "nfl", GAME, *bus, *local)
+    lines = filter(None, (tmp_path / "day").read_text().splitlines())
+    sent = [json.loads(line)["payload"] for line in lines]
+    assert {event["id"] for event in sent if event["type"] == "delete"} == {"ghost"}
 
 
 async def test_a_recorded_live_run_replays_to_the_same_updates(mosquitto, redis_server, tmp_path):

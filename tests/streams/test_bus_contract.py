@@ -19,7 +19,7 @@ from streams.mqtt_publisher import MqttPublisher
 from streams.redis_store import DEAD_LETTERS_KEY, RedisStore
 from streams.worker import Worker
 from tests.games import KEY, PLAY_SIGNALS, Subscriber, super_bowl, without
-from tests.served import StoredGame, messages
+from tests.served import StoredGame, channels, messages
 
 EVENTS = super_bowl().events()
 
@@ -47,6 +47,9 @@ class Embedded:
 
     def latest(self):
         return {signal: json.loads(u) for signal, u in self.store.games[KEY].latest.items()}
+
+    def subscribe(self):
+        return self.store.subscribe()
 
     def dead_reasons(self):
         return [letter.reason for letter in self.store.dead_letters]
@@ -79,6 +82,9 @@ class Served:
 
     def latest(self):
         return StoredGame(self.url, KEY.game).latest()
+
+    def subscribe(self):
+        return channels(self.url)
 
     def dead_reasons(self):
         letters = redis.Redis.from_url(self.url).xrange(DEAD_LETTERS_KEY)
@@ -117,7 +123,7 @@ async def working(bus, models, **options):
 
 
 async def test_subscribers_and_the_stream_get_the_same_updates(bus, models, expected):
-    async with working(bus, models), bus.store.subscribe() as updates:
+    async with working(bus, models), bus.subscribe() as updates:
         await bus.publish(messages(EVENTS))
         heard = [json.loads(await asyncio.wait_for(anext(updates), 10)) for _ in expected]
     assert heard == bus.stream()

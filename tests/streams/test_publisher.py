@@ -8,7 +8,8 @@ from streams.differ import GameDiffer
 from streams.ledger import Ledger
 from streams.mqtt_client import Broker
 from streams.mqtt_publisher import MqttPublisher
-from streams.orphans import deleting_orphans, notes_of
+from streams.orphans import deleting_orphans
+from streams.own_plays import NotedAtBroker, notes_of
 from streams.scope import Scope
 from streams.sender import sender
 from tests.games import KEY, super_bowl, timeline
@@ -47,7 +48,7 @@ async def test_a_restarted_bridge_deletes_what_the_vendor_removed_and_nothing_el
                 sent.extend(events)
                 await publish(key, events)
 
-            send = deleting_orphans(watched, publisher, "espn")
+            send = deleting_orphans(watched, NotedAtBroker(publisher, "espn"))
             await publish(KEY, [by_hand])
             for response in responses:
                 document = replace(super_bowl(), plays=response, status=None)

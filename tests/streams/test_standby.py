@@ -16,13 +16,20 @@ from streams.lease import LEASES_KEY, Lease
 from streams.mqtt_client import Broker
 from streams.mqtt_inbox import MqttInbox
 from streams.mqtt_publisher import MqttPublisher
-from streams.redis_store import DEAD_LETTERS_KEY, RedisStore
+from streams.redis_store import DEAD_LETTERS_KEY
 from streams.scope import EVERY_GAME, Scope
 from streams.tasks import cancellable, in_background
 from streams.worker import Worker
 from tests.games import KEY, Subscriber, super_bowl, without
 from tests.harness.link import Link
-from tests.served import StoredGame, cluster_is_up, eventually, in_process_worker, messages
+from tests.served import (
+    StoredGame,
+    channels,
+    cluster_is_up,
+    eventually,
+    in_process_worker,
+    messages,
+)
 
 EVENTS = super_bowl().events()[:40]
 
@@ -136,7 +143,7 @@ async def test_split_workers_on_a_cluster_lose_nothing_when_a_node_crashes(
     games, url = [GameKey("nfl", f"game{number}") for number in range(6)], cluster[0].url
     halves = [[f"nfl/{key.game}" for key in half] for half in (games[:3], games[3:])]
     expected = without(Subscriber(models, EVENTS).stream, "times", "game")
-    client, store = redis.RedisCluster.from_url(url), RedisStore(url)
+    client = redis.RedisCluster.from_url(url)
     assert len({client.get_node_from_key("{nfl:" + key.game + "}").name for key in games}) == 3
 
     async def publish(events, *extra):
@@ -153,7 +160,7 @@ async def test_split_workers_on_a_cluster_lose_nothing_when_a_node_crashes(
         in_process_worker(mosquitto.url, cluster[1].url, models, halves[1]),
     ):
         beat = Message("gainline/heartbeat/nfl/game0", b'{"interval_s": 60}')
-        async with store.subscribe() as updates:
+        async with channels(url) as updates:
             await publish(EVENTS[:20], beat, Message("gainline/feed/nfl/game0", b"{"))
             heard = {
                 json.loads(await anext(updates))["game"] for _ in range(6 * len(stream(games[0])))
@@ -171,4 +178,3 @@ async def test_split_workers_on_a_cluster_lose_nothing_when_a_node_crashes(
         for key in games:
             await asyncio.to_thread(eventually, lambda key=key: stream(key) == expected)
     assert client.xlen(DEAD_LETTERS_KEY) == 1
-    await store.close()
