@@ -103,7 +103,7 @@ def rows(data, folder):
             "a season",
             lambda n: ["analyze", "complementary", *efficiency, *seasons(2009, n)],
         ),
-        "analyze runs": ("28 games", lambda n: ["analyze", "runs", games(28 * n)]),
+        "analyze runs": ("a season", lambda n: ["analyze", "runs", *files("nfl/pbp/*", n)]),
         "train football": ("28 games", lambda n: ["train", "football", games(28 * n), *quick_fit]),
         "analyze fourth-down": (None, lambda n: ["analyze", "fourth-down"]),
         "analyze punts": (None, lambda n: ["analyze", "punts", "--data", data]),
