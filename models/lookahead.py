@@ -15,7 +15,18 @@ from models import position as rules
 from models.along_field import KNOTS
 from models.kicking import Kicking
 from models.play_time import chance_of_next_snap
-from models.position import FIELDS, KICKOFF, SCRIMMAGE, TOSS, TRY, Pace, Position, as_rows
+from models.position import (
+    ANSWERING,
+    FIELDS,
+    KICKOFF,
+    REGULATION,
+    SCRIMMAGE,
+    TOSS,
+    TRY,
+    Pace,
+    Position,
+    as_rows,
+)
 
 Choice = Literal["go", "punt", "field_goal", "extra_point", "two_point"]
 # Win, tie and loss. Plain numbers, since an array of three costs more than its arithmetic.
@@ -34,6 +45,9 @@ _LAST_KNEEL_S = 40
 _KICKS_WITHIN_S = {2: 10, 4: 120}
 # Nobody punts from nearer, so nothing says what would come of it.
 NEAREST_PUNT_YARDS_TO_GOAL = 30
+# Overtime's last drive counts as regulation's: wholly with the first left, not with the second.
+_LAST_DRIVE_S = 20, 60
+_FIELD_GOAL_POINTS = 3
 _TRY_WORTH: dict[int, Choice] = {1: "extra_point", 2: "two_point"}
 _HANDOVERS = (Pace.POSSESSION_ENDED, Pace.PUNT)
 _BALL = slice(FIELDS.index("distance"), FIELDS.index("yards_to_goal") + 1)
@@ -81,6 +95,8 @@ class Lookahead:
         played: Later = lambda: answers[index]  # noqa: E731
         if ending := self._ending(now):
             played = ending.chances if ending.is_forced else _no_worse(played, ending.chances, now)
+        if now.turn == ANSWERING and now.ties_stand and now.lead < -_FIELD_GOAL_POINTS:
+            played = self._needing_a_touchdown(now, played)
         is_finish = now.turn or now.clock_s <= _KICKS_WITHIN_S.get(now.period, -1)
         if is_finish and now.stage == SCRIMMAGE and not self._past_kick:
             return self._or_kicking(now, played)
@@ -167,6 +183,21 @@ class Lookahead:
         if is_last_play and (now.pace in _HANDOVERS or (now.stage == KICKOFF and not now.clock_s)):
             return _Ending(self._at_the_end(now), is_forced=True)
         return _Ending(self._at_the_end(now), is_forced=False) if rules.can_kneel_out(now) else None
+
+    def _needing_a_touchdown(self, now: Position, played: Later) -> Later:
+        """Overtime's last drive is then regulation's, which the network knows far better.
+
+        Here it cannot be right: its chance of a win may only rise with the lead, yet a side 4
+        behind must play for the win where one 3 behind kicks for the tie.
+        """
+        wholly_s, not_at_all_s = _LAST_DRIVE_S
+        share = min((not_at_all_s - now.clock_s) / (not_at_all_s - wholly_s), 1)
+        if share <= 0:
+            return played
+        # From 7 behind a touchdown and two points win, and from 8 the same plays tie.
+        scoring = self.chances(now.but(period=4, turn=REGULATION, lead=max(now.lead, -7)))
+        reward = _WON if now.lead >= -7 else _TIED if now.lead == -8 else _LOST
+        return _mixed(share, lambda: _mix(worth(scoring()), reward, _LOST), played)
 
     def _or_kicking(self, now: Position, played: Later) -> Later:
         """At the finish so much turns on one kick that the network's smooth curve falls short."""

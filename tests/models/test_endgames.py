@@ -219,3 +219,14 @@ def test_a_kickoff_adds_nothing_on_average_under_each_seasons_rule(data, models,
     # That is about two yards, where each change of rule moved a touchback by five.
     assert abs(mean(points)) < 0.15
     assert abs(mean(wins)) < 0.004
+
+
+@pytest.mark.parametrize("behind", [4, 6, 7, 8])
+@pytest.mark.parametrize("clock_s", [3, 15])
+def test_overtimes_last_snap_for_a_touchdown_is_worth_what_going_for_it_is(models, behind, clock_s):
+    last_snap = {"down": 4, "distance": 1, "yards_to_goal": 1, "clock_s": clock_s, "spread": 0}
+    answering = {"period": 5, "overtime_possession": 2, "season": 2025, "away_score": behind}
+    signals = signals_in(models, **last_snap, **answering, **NO_TIMEOUTS)
+    chances, going = signals["win_probability"], signals["decision"].go
+    for side in ("home", "away", "tie"):
+        assert getattr(chances, side) == pytest.approx(getattr(going, side), abs=0.09), side

@@ -75,6 +75,10 @@ def chances_of(model, positions):
     return np.array([chances() for chances in pending])
 
 
+def may_play_for_a_tie(position):
+    return position.turn == ANSWERING and position.ties_stand and position.clock_s < 60
+
+
 def worst_fall(values):
     return (np.maximum.accumulate(values) - values).max()
 
@@ -84,7 +88,15 @@ def worst_fall(values):
 def test_a_better_snap_never_wins_less_or_loses_more(models, league, field):
     rng = np.random.default_rng(0)
     for _ in range(LINES):
-        chances = chances_of(models.football[league], line_through(anywhere(rng, league), field))
+        position = anywhere(rng, league)
+        chances = chances_of(models.football[league], line_through(position, field))
+        if field == "lead" and may_play_for_a_tie(position):
+            # From 3 behind a side kicks for the tie, and from 4 behind it must play for the win.
+            needs_a_touchdown = np.array(BETTER["lead"]) < -3
+            assert worst_fall(chances[needs_a_touchdown, 0]) < 1e-5
+            assert worst_fall(chances[~needs_a_touchdown, 0]) < 1e-5
+            assert worst_fall(-chances[:, 2]) < 0.005
+            continue
         assert max(worst_fall(chances[:, 0]), worst_fall(-chances[:, 2])) < 1e-5
 
 
