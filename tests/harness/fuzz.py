@@ -29,7 +29,7 @@ from gainline.bridges import print_games
 from models.bundle import load_models
 from replay.punt_simulator import simulate_punt
 from streams.bus import Message
-from streams.documents import DocumentError
+from streams.documents import UNREADABLE, DocumentError
 from streams.espn.scoreboard import games_of_day, read_header, read_scoreboard
 from streams.espn.summary import read_summary
 from streams.heartbeats import decode_heartbeat
@@ -117,7 +117,7 @@ def _pushed(document, content):
     events = game.from_rest(encode(document), 1)
     try:
         message = msgspec.json.decode(content, type=shapes.Message, strict=False)
-    except shapes.UNREADABLE as error:
+    except UNREADABLE as error:
         raise DocumentError(str(error)) from error
     return KEY, events + game.from_push(message, 2)
 
