@@ -23,6 +23,11 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and parallel workers must collect the very same ids."""
+    return argname if isinstance(val, bytes) else None
+
+
 def unavailable(reason):
     """Under CI nothing may be skipped for want of a server or of data."""
     if os.environ.get("CI"):

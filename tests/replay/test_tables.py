@@ -74,7 +74,7 @@ def test_a_bad_cell_is_named(tmp_path):
         ("play_id,team\n1,KC\n".encode("utf-16"), "CSV UTF-8"),
         (b"play_id,team,Team\n1,KC,NE\n", "two columns named"),
         (b"PAR1 cut short", "cannot read"),
-        (gzip.compress(b"play_id,team\n1,KC\n", mtime=0)[:-6], "cannot read"),
+        (gzip.compress(b"play_id,team\n1,KC\n")[:-6], "cannot read"),
         (b'play_id,team\n1,"KC\n2,NE\n', "quotation mark"),
     ],
 )
