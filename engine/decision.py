@@ -7,8 +7,9 @@ from engine.events import Side
 from engine.updates import Decision, Option, Preview
 from models import lookahead
 from models.decisions import PREVIEWED_YARDS, Advice, Worths
-from models.forecasts import four_places, whole_chances
+from models.forecasts import whole_chances
 from models.lookahead import Choice, worth
+from models.rounding import four_places
 
 # Closer than this, the models cannot tell two choices apart.
 TOSS_UP = 0.005

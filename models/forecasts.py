@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from models.enquiry import Enquiry
-from models.football import GAINS, MARGIN_CHANGES, POINTS_TO_COME, Distributions
+from models.football import GAINS, MARGIN_CHANGES, POINTS_TO_COME, Distributions, FootballModel
 from models.grids import quantiles
 from models.lookahead import Chances
 from models.position import TRY, Position
+from models.rounding import four_places
 
 _WIDEST = int(MARGIN_CHANGES[-1])
 _LEADS = np.arange(-_WIDEST - 1, _WIDEST + 2)
@@ -84,7 +86,7 @@ def forecasts(
             yards,
             result.tolist(),
             next_score[:, :2].tolist(),
-            np.vecdot(next_score, model.score_values).tolist(),
+            _expected_points(model, states, next_score),
             np.vecdot(change, _MARGIN_CHANGES).tolist(),
             np.vecdot(to_come, _POINTS_TO_COME).tolist(),
             np.vecdot(gain, _GAINS).tolist(),
@@ -101,7 +103,7 @@ def forecasts(
                     *whole_chances(chances, now.ties_stand),
                     four_places(scores[0]),
                     four_places(scores[0] + scores[1]),
-                    four_places(model.try_points if now.stage == TRY else points),
+                    points,
                     four_places(lead + swing),
                     # Neither side's expected score may fall below the score that it has.
                     four_places(max(more, abs(swing))),
@@ -126,13 +128,19 @@ def points_between_average_teams(
     rows, model = enquiry.ask(level), enquiry.model
 
     def read() -> list[float]:
-        points = np.vecdot(enquiry.shapes.next_score[rows], model.score_values).tolist()
-        return [
-            four_places(model.try_points if state.stage == TRY else each)
-            for state, each in zip(states, points, strict=True)
-        ]
+        return _expected_points(model, states, enquiry.shapes.next_score[rows])
 
     return read if states else list
+
+
+def _expected_points(
+    model: FootballModel, states: Sequence[Position], next_score: NDArray[np.float32]
+) -> list[float]:
+    points = np.vecdot(next_score, model.score_values).tolist()
+    return [
+        four_places(model.try_points if state.stage == TRY else each)
+        for state, each in zip(states, points, strict=True)
+    ]
 
 
 def whole_chances(chances: Chances, ties_stand: bool) -> tuple[float, float, float]:
@@ -143,8 +151,3 @@ def whole_chances(chances: Chances, ties_stand: bool) -> tuple[float, float, flo
     most = max(10_000 - ties - least, 1)
     wins, losses = (most, least) if win > lose else (least, most)
     return wins / 10_000, ties / 10_000, losses / 10_000
-
-
-def four_places(value: float) -> float:
-    """A third of the cost of `round(value, 4)`, and it never gives -0.0."""
-    return round(value * 10_000) / 10_000

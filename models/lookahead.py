@@ -47,7 +47,6 @@ _KICKS_WITHIN_S = {2: 10, 4: 120}
 NEAREST_PUNT_YARDS_TO_GOAL = 30
 # Overtime's last drive counts as regulation's: wholly with the first left, not with the second.
 _LAST_DRIVE_S = 20, 60
-_FIELD_GOAL_POINTS = 3
 _TRY_WORTH: dict[int, Choice] = {1: "extra_point", 2: "two_point"}
 _HANDOVERS = (Pace.POSSESSION_ENDED, Pace.PUNT)
 _BALL = slice(FIELDS.index("distance"), FIELDS.index("yards_to_goal") + 1)
@@ -95,7 +94,7 @@ class Lookahead:
         played: Later = lambda: answers[index]  # noqa: E731
         if ending := self._ending(now):
             played = ending.chances if ending.is_forced else _no_worse(played, ending.chances, now)
-        if now.turn == ANSWERING and now.ties_stand and now.lead < -_FIELD_GOAL_POINTS:
+        if now.turn == ANSWERING and now.ties_stand and now.lead < -rules.FIELD_GOAL_POINTS:
             played = self._needing_a_touchdown(now, played)
         is_finish = now.turn or now.clock_s <= _KICKS_WITHIN_S.get(now.period, -1)
         if is_finish and now.stage == SCRIMMAGE and not self._past_kick:

@@ -1,6 +1,5 @@
 """The gateway's view of Redis. Channels only say that a game has news; its stream says what."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -11,7 +10,7 @@ import msgspec
 from engine.wire import GameKey, RefusedError, game_key
 from streams.bus import Heartbeat, StoreError
 from streams.outlet import Reading, most_recent_first
-from streams.redis_client import TIMEOUT_S, as_store_error, connect
+from streams.redis_client import TIMEOUT_S, LazyRedis, as_store_error
 from streams.redis_store import game_prefix
 
 DESK_KEY = "gainline:{desk}:settings"
@@ -33,19 +32,14 @@ return redis.call('HINCRBY', KEYS[1], ARGV[1], 1)
 """
 
 
-class RedisOutlet:
+class RedisOutlet(LazyRedis):
     def __init__(self, url: str) -> None:
-        self._url, self._opening = url, asyncio.Lock()
-        self._redis: Any = None
+        super().__init__(url)
         self._desk_version: int | None = None
-
-    async def aclose(self) -> None:
-        if self._redis:
-            await self._redis.aclose()
 
     async def games_since(self, since_s: float) -> list[GameKey]:
         with as_store_error():
-            names = (await self._client()).scan_iter("gainline:{*}:updates", 2000)
+            names = (await self.client()).scan_iter("gainline:{*}:updates", 2000)
             found = [_STREAM_KEY.fullmatch(name.decode(errors="replace")) async for name in names]
         keys = list({key for each in found if each and (key := _key(*each.groups()))})
         newest = await self._each(("XREVRANGE", _stream(key), "+", "-", "COUNT", 1) for key in keys)
@@ -59,7 +53,7 @@ class RedisOutlet:
 
     async def age_s(self, key: GameKey) -> float | None:
         with as_store_error():
-            age_ms = await (await self._client()).eval(_AGE_MS, 1, _stream(key))
+            age_ms = await (await self.client()).eval(_AGE_MS, 1, _stream(key))
         return None if age_ms is None else float(age_ms) / 1000
 
     async def read(self, bookmarks: Mapping[GameKey, bytes | None]) -> dict[GameKey, Reading]:
@@ -80,7 +74,7 @@ class RedisOutlet:
     @asynccontextmanager
     async def changes(self) -> AsyncIterator[AsyncIterator[GameKey]]:
         with as_store_error():
-            async with (await self._client()).pubsub() as subscription:
+            async with (await self.client()).pubsub() as subscription:
                 await subscription.psubscribe(*_CHANNELS)
                 for _ in _CHANNELS:
                     await subscription.get_message(timeout=TIMEOUT_S)
@@ -96,7 +90,7 @@ class RedisOutlet:
 
     async def read_desk(self) -> dict[str, bytes] | None:
         with as_store_error():
-            redis = await self._client()
+            redis = await self.client()
             if int(await redis.hget(DESK_KEY, _VERSION) or 0) == self._desk_version:
                 return None
             fields = {
@@ -108,18 +102,13 @@ class RedisOutlet:
     async def write_desk(self, fields: Mapping[str, bytes | None]) -> None:
         pairs = (part for name, value in fields.items() for part in (name, value or b""))
         with as_store_error():
-            version = await (await self._client()).eval(_WRITE_DESK, 1, DESK_KEY, _VERSION, *pairs)
+            version = await (await self.client()).eval(_WRITE_DESK, 1, DESK_KEY, _VERSION, *pairs)
         self._desk_version = version if version - 1 == self._desk_version else None
-
-    async def _client(self) -> Any:
-        async with self._opening:
-            self._redis = self._redis or await connect(self._url)
-        return self._redis
 
     async def _each(self, commands: Iterable[tuple[Any, ...]]) -> list[Any]:
         """A key of the wrong type gives None, and costs no other game its answer."""
         with as_store_error():
-            pipeline = (await self._client()).pipeline(transaction=False)
+            pipeline = (await self.client()).pipeline(transaction=False)
             for command in commands:
                 pipeline.execute_command(*command)
             replies = await pipeline.execute(raise_on_error=False)

@@ -1,5 +1,6 @@
 """Opens Redis from a URL: one server or a Cluster, with TLS and credentials."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -42,6 +43,24 @@ async def connect(url: str) -> Any:
         cause = str(error).replace(password, "***") if password else error
         raise StoreError(f"Redis: {cause}") from None
     return client
+
+
+class LazyRedis:
+    """Connects at its first use, so that a program can start while Redis is away."""
+
+    def __init__(self, url: str) -> None:
+        self._url, self._connecting = url, asyncio.Lock()
+        self._client: Any = None
+
+    async def client(self) -> Any:
+        if self._client is None:
+            async with self._connecting:
+                self._client = self._client or await connect(self._url)
+        return self._client
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.aclose()
 
 
 @contextmanager

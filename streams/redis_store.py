@@ -21,7 +21,7 @@ from streams.bus import (
     StoredGame,
     StoreError,
 )
-from streams.redis_client import as_store_error, connect
+from streams.redis_client import LazyRedis, as_store_error
 
 DEAD_LETTERS_KEY = "gainline:{dead}:letters"
 # A game has about 2,000.
@@ -43,25 +43,11 @@ def game_prefix(key: GameKey) -> str:
     return f"gainline:{{{key.league}:{key.game}}}"
 
 
-class RedisStore:
-    """Connects at its first use, and again after any outage."""
-
+class RedisStore(LazyRedis):
     def __init__(self, url: str) -> None:
-        self._url = url
-        self._client: Any = None
-        self._connecting = asyncio.Lock()
+        super().__init__(url)
         self._scripts: dict[bytes, Any] = {}
         self.failed_at_s = 0.0
-
-    async def client(self) -> Any:
-        if self._client is None:
-            async with self._connecting:
-                self._client = self._client or await connect(self._url)
-        return self._client
-
-    async def close(self) -> None:
-        if self._client:
-            await self._client.aclose()
 
     async def call(self, method: str, *arguments: Any) -> Any:
         with as_store_error():

@@ -10,10 +10,11 @@ from engine.captions import ORDINALS, percent, place, team_name
 from engine.events import Side
 from engine.rugby.updates import RugbyDecision
 from engine.updates import Decision, State
+from models.position import FIELD_GOAL_POINTS
 from models.rugby.scenes import Choice
 
 # Behind by more than a field goal with this long left, every side goes for it.
-_DESPERATE_WITHIN_S, _FIELD_GOAL_POINTS = 300, 3
+_DESPERATE_WITHIN_S = 300
 _KICKS = {"punt": "a punt", "field_goal": "a field goal", "extra_point": "the kick"}
 _RUGBY_CHOICES = {
     "run": "running it",
@@ -73,7 +74,7 @@ def _is_desperate(at: Reading, state: State, team: Side) -> bool:
         # Two behind, the try is to draw level.
         return behind == 2
     out_of_range = behind > 0 and (state.yards_to_goal or 0) > 45
-    return bool(is_late) and (behind > _FIELD_GOAL_POINTS or out_of_range)
+    return bool(is_late) and (behind > FIELD_GOAL_POINTS or out_of_range)
 
 
 def _down_or_try(call: Decision, state: State, team: Side) -> str:

@@ -8,14 +8,18 @@ from typing import Any, Protocol
 import msgspec
 from msgspec import Struct
 
+from engine.rugby.rules import HALVES
 from engine.rugby.updates import AnyState, RugbyState
+from engine.rules import PERIOD_S, REGULATION_PERIODS
 from engine.updates import State
 from gainline import wording
 from gainline.console import printable
+from models.rugby.scenes import HALF_S
 from models.team_names import listed_team
 
 # How many periods regulation has, and how long each is.
-_REGULATION = {"nfl": (4, 900), "cfb": (4, 900), "nrl": (2, 2400)}
+_FOOTBALL = REGULATION_PERIODS, PERIOD_S
+_REGULATION = {"nfl": _FOOTBALL, "cfb": _FOOTBALL, "nrl": (HALVES, HALF_S)}
 _PLAIN_COLOURS = {"home": "#1f6fd6", "away": "#d9662b"}
 _STATUS_WORDS = {"halftime": "Half-time", "final": "Final"}
 _state_decoders: dict[str, msgspec.json.Decoder[Any]] = {

@@ -1,7 +1,7 @@
 """A gateway on each of the two buses."""
 
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +30,11 @@ async def served_gateway(
     redis_url: str, mqtt_url: str | None, rules: AlertRules, recorder: Recorder | None = None
 ) -> AsyncIterator[Gateway]:
     enter = through_broker(Broker.from_url(mqtt_url), recorder) if mqtt_url else None
-    async with aclosing(RedisOutlet(redis_url)) as outlet:
+    outlet = RedisOutlet(redis_url)
+    try:
         yield Gateway(outlet, rules, enter)
+    finally:
+        await outlet.close()
 
 
 @asynccontextmanager
